@@ -1,0 +1,9 @@
+packages:
+  - packages/*
+  - examples/*
+
+nodeVersion: 24.24.0
+
+allowBuilds:
+  esbuild: true
+  node: true

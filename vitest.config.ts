@@ -1,0 +1,34 @@
+import { defineConfig } from 'vitest/config'
+
+const roots = '{packages,examples,scripts}'
+
+export default defineConfig({
+  // Tests run the packages' sources, so none needs a build first.
+  ssr: { resolve: { conditions: ['@reconcilekit/source'] } },
+  test: {
+    setupFiles: ['scripts/isolate-tests.ts'],
+    projects: [
+      {
+        extends: true,
+        test: {
+          name: 'unit',
+          include: [`${roots}/**/*.test.ts`],
+          exclude: ['**/node_modules/**', '**/*.live.test.ts'],
+          globalSetup: ['scripts/name-live-suites.ts'],
+          testTimeout: 60_000,
+        },
+      },
+      {
+        extends: true,
+        test: {
+          name: 'live',
+          include: [`${roots}/**/*.live.test.ts`],
+          // Each suite starts its own servers, and some assert how soon a fault heals.
+          fileParallelism: false,
+          testTimeout: 120_000,
+          hookTimeout: 120_000,
+        },
+      },
+    ],
+  },
+})
