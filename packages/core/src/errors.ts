@@ -1,0 +1,87 @@
+export interface StorageErrorOptions extends ErrorOptions {
+  /** The store's own word for the cause, such as `NamespaceTerminating`. */
+  readonly reason?: string
+}
+
+/** The base of every error that a `Storage` raises. Messages name objects, and never hold credentials. */
+export abstract class StorageError extends Error {
+  readonly reason: string | undefined
+
+  constructor(message: string, options: StorageErrorOptions = {}) {
+    super(message, options)
+    this.reason = options.reason
+  }
+}
+
+/** The object, its namespace or its whole kind does not exist. */
+export class NotFoundError extends StorageError {
+  override readonly name = 'NotFoundError'
+}
+
+export class AlreadyExistsError extends StorageError {
+  override readonly name = 'AlreadyExistsError'
+}
+
+/** A condition of the write did not hold, and nothing was written. */
+export class ConflictError extends StorageError {
+  override readonly name = 'ConflictError'
+}
+
+/** The store cannot continue from that revision or page token. List again. */
+export class ExpiredError extends StorageError {
+  override readonly name = 'ExpiredError'
+  /** The revision is no part of the store's history: the store was restored to an earlier state. */
+  readonly rewound: boolean
+
+  constructor(message: string, options: StorageErrorOptions & { readonly rewound?: boolean } = {}) {
+    super(message, options)
+    this.rewound = options.rewound ?? false
+  }
+}
+
+/** The object or request is malformed, and nothing was written. */
+export class InvalidError extends StorageError {
+  override readonly name = 'InvalidError'
+}
+
+/** The credentials were refused or do not allow this, or the write was fenced off. Nothing was written. */
+export class ForbiddenError extends StorageError {
+  override readonly name = 'ForbiddenError'
+}
+
+/** The store lacks a capability that the call needs. */
+export class UnsupportedError extends StorageError {
+  override readonly name = 'UnsupportedError'
+}
+
+export interface UnavailableErrorOptions extends StorageErrorOptions {
+  readonly unreachable?: boolean
+  readonly retryAfterMs?: number
+}
+
+/** The store failed or did not answer. A write that ends this way may have been committed, or may yet be. */
+export class UnavailableError extends StorageError {
+  override readonly name = 'UnavailableError'
+  /** No answer came, as opposed to an answer that was an error. */
+  readonly unreachable: boolean
+  /** How long the store asked its clients to stay away. */
+  readonly retryAfterMs: number | undefined
+
+  constructor(message: string, options: UnavailableErrorOptions = {}) {
+    super(message, options)
+    this.unreachable = options.unreachable ?? false
+    this.retryAfterMs = options.retryAfterMs
+  }
+}
+
+/** Throw this from a handler or reconciler when trying again cannot help. The key runs again when it is next woken. */
+export class TerminalError extends Error {
+  override readonly name = 'TerminalError'
+}
+
+/** Whatever was thrown, as an Error. */
+export function toError(thrown: unknown): Error {
+  if (thrown instanceof Error) return thrown
+  const message = typeof thrown === 'string' ? thrown : `A value of type ${typeof thrown} was thrown, not an Error`
+  return new Error(message, { cause: thrown })
+}

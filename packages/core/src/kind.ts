@@ -1,0 +1,67 @@
+import type { Schema } from './schema.ts'
+
+declare const objectType: unique symbol
+
+/** A kind whose object type does not matter. */
+export interface AnyKind {
+  readonly apiVersion: string
+  readonly kind: string
+  readonly plural: string
+  /** The part of `apiVersion` before the slash. Empty for Kubernetes' core group. */
+  readonly group: string
+  readonly namespaced: boolean
+  readonly schema?: Schema
+}
+
+/** Names a collection of objects, and carries their type. */
+export interface Kind<T> extends AnyKind {
+  /** Exists only for the compiler, and makes kinds of different types incompatible in both directions. */
+  readonly [objectType]: (object: T) => T
+}
+
+/** The object type of a kind. */
+export type TypeOf<K> = K extends Kind<infer T> ? T : never
+
+export interface KindOptions<T> {
+  /** `v1`, or a group and version such as `shop.example.com/v1`. */
+  readonly apiVersion: string
+  /** Such as `Order`. */
+  readonly kind: string
+  /** The lower-case name of the collection, such as `orders`. */
+  readonly plural: string
+  /** @default true */
+  readonly namespaced?: boolean
+  /**
+   * A Standard Schema (zod, valibot, …) of the whole object, from which `T` is inferred. Caches reject objects that
+   * fail it. It only checks: objects stay as stored, so its defaults and transforms have no effect.
+   */
+  readonly schema?: Schema<T>
+}
+
+const forms = {
+  apiVersion: [/^([a-z0-9]([a-z0-9.-]*[a-z0-9])?\/)?[a-z][a-z0-9]*$/, 'shop.example.com/v1'],
+  kind: [/^[A-Za-z][A-Za-z0-9-]*$/, 'Order'],
+  plural: [/^[a-z][a-z0-9-]*$/, 'orders'],
+} as const
+
+export function defineKind<T extends object = Record<string, unknown>>(options: KindOptions<T>): Kind<T> {
+  for (const field of ['apiVersion', 'kind', 'plural'] as const) {
+    const [form, example] = forms[field]
+    const value: unknown = options[field]
+    if (typeof value !== 'string' || !form.test(value)) {
+      throw new TypeError(`A kind's ${field} must look like "${example}", got ${JSON.stringify(value)}`)
+    }
+  }
+  const { apiVersion, kind, plural, namespaced = true, schema } = options
+  return Object.freeze({ apiVersion, kind, plural, group: groupOf(apiVersion), namespaced, schema }) as Kind<T>
+}
+
+/** The group of an `apiVersion`: `apps` for `apps/v1`, empty for `v1`. */
+export function groupOf(apiVersion: string): string {
+  return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')))
+}
+
+/** Names a kind's collection whatever its version, as kubectl does: `pods`, `orders.shop.example.com`. */
+export function resourceOf(kind: AnyKind): string {
+  return kind.group ? `${kind.plural}.${kind.group}` : kind.plural
+}

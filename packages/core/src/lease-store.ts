@@ -1,0 +1,19 @@
+import type { CallOptions } from './storage.ts'
+
+/** The expiring leases of one group, one for each member. Calls fail with a `StorageError`. */
+export interface LeaseStore {
+  /** Creates the member's lease or restarts its time to live, which stores round up to whole seconds. */
+  renew(member: string, options: CallOptions & { readonly ttlMs: number }): Promise<void>
+
+  /** The members that hold a lease, read consistently. */
+  list(options?: CallOptions): Promise<readonly string[]>
+
+  /** @throws NotFoundError when the member holds no lease. */
+  remove(member: string, options?: CallOptions): Promise<void>
+
+  /**
+   * One attempt at following the group. Calls `onChange` once it is following, then soon after each join, leave or
+   * expiry. Resolves when `signal` aborts or the store ends the attempt, and rejects when contact is lost.
+   */
+  watch?(onChange: () => void, signal: AbortSignal): Promise<void>
+}

@@ -1,0 +1,24 @@
+const dnsLabel = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/
+const labelText = /^[A-Za-z0-9]([-\w.]*[A-Za-z0-9])?$/
+
+/** The form of a namespace or a host name: up to 63 lower-case letters, digits and inner dashes. */
+export function isDnsLabel(text: string): boolean {
+  return text.length <= 63 && dnsLabel.test(text)
+}
+
+/** The form of most object names: up to 253 characters of DNS labels and dots. */
+export function isDnsSubdomain(text: string): boolean {
+  return text.length <= 253 && text.split('.').every((part) => dnsLabel.test(part))
+}
+
+/** Empty, or up to 63 letters, digits and inner `-_.`. */
+export function isLabelValue(text: string): boolean {
+  return text === '' || (text.length <= 63 && labelText.test(text))
+}
+
+/** The form of a label key or finalizer: a non-empty label value, with an optional DNS subdomain and slash before it. */
+export function isLabelKey(text: string): boolean {
+  const slash = text.indexOf('/')
+  const name = text.slice(slash + 1)
+  return name !== '' && isLabelValue(name) && (slash < 0 || isDnsSubdomain(text.slice(0, slash)))
+}

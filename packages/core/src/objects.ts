@@ -1,0 +1,108 @@
+/** A value that cannot be changed at any depth. */
+export type Frozen<T> = T extends object ? { readonly [K in keyof T]: Frozen<T[K]> } : T
+
+/** A value with every field optional, at any depth. */
+export type Sparse<T> = T extends readonly (infer Item)[]
+  ? readonly Sparse<Item>[]
+  : T extends object
+    ? { readonly [K in keyof T]?: Sparse<T[K]> }
+    : T
+
+export type Labels = Readonly<Record<string, string>>
+
+/** Names one object of a kind. An object's `metadata` is a valid reference to it. */
+export interface ObjectRef {
+  readonly name: string
+  /** Absent for a cluster-scoped kind. */
+  readonly namespace?: string
+}
+
+export interface OwnerReference {
+  readonly apiVersion: string
+  readonly kind: string
+  readonly name: string
+  readonly uid: string
+  readonly controller?: boolean
+  readonly blockOwnerDeletion?: boolean
+}
+
+/** Metadata as a writer supplies it. */
+export interface ObjectMeta {
+  readonly name?: string
+  /** A prefix from which the store makes a name, when `name` is absent. */
+  readonly generateName?: string
+  readonly namespace?: string
+  readonly uid?: string
+  readonly resourceVersion?: string
+  readonly generation?: number
+  readonly creationTimestamp?: string
+  readonly deletionTimestamp?: string
+  readonly deletionGracePeriodSeconds?: number
+  readonly labels?: Labels
+  readonly annotations?: Labels
+  readonly ownerReferences?: readonly OwnerReference[]
+  readonly finalizers?: readonly string[]
+}
+
+/** Metadata as a store returns it. */
+export interface StoredMeta extends ObjectMeta {
+  readonly name: string
+  readonly uid: string
+  readonly resourceVersion: string
+  readonly creationTimestamp: string
+}
+
+/** What every stored object has, whole or trimmed. */
+export interface StoredObject {
+  readonly apiVersion: string
+  readonly kind: string
+  readonly metadata: StoredMeta
+}
+
+/** The fields of `T` beside its type and metadata. */
+type Body<T> = { [K in keyof T as Exclude<K, keyof StoredObject>]: T[K] }
+
+interface DraftHead {
+  readonly apiVersion?: string
+  readonly kind?: string
+  readonly metadata: ObjectMeta & { readonly trimmed?: never }
+}
+
+/** An object of type `T` as a store returns it. */
+export type Stored<T> = StoredObject & Frozen<Body<T>>
+
+/** A whole object of type `T`, to be written. Its kind supplies `apiVersion` and `kind`. */
+export type Draft<T> = DraftHead & Frozen<Body<T>>
+
+/** The fields of a `T` that one manager sets through `apply`. */
+export type Applied<T> = DraftHead & Sparse<Body<T>>
+
+/**
+ * Part of an object; with no `T`, its metadata alone. Writing it back would erase the rest, so it is marked, and
+ * writes refuse it. The mark is plain JSON in order to survive any copy.
+ */
+export type Trimmed<T = unknown> = Stored<T> & { readonly metadata: { readonly trimmed: true } }
+
+/** Marks `part` as a trimmed form of `whole`, whose type and metadata it keeps unless it has metadata of its own. */
+export function trim<T extends object>(whole: StoredObject, part: T): Trimmed<T> {
+  const { name, namespace, uid, resourceVersion, creationTimestamp } = whole.metadata
+  const own = (part as { metadata?: ObjectMeta }).metadata
+  const identity = { name, ...(namespace !== undefined && { namespace }), uid, resourceVersion, creationTimestamp }
+  const metadata = own && own !== whole.metadata ? { ...own, ...identity } : whole.metadata
+  const trimmed = { ...part, apiVersion: whole.apiVersion, kind: whole.kind, metadata: { ...metadata, trimmed: true } }
+  return trimmed as unknown as Trimmed<T>
+}
+
+export function isTrimmed(object: { readonly metadata: ObjectMeta }): boolean {
+  return 'trimmed' in object.metadata
+}
+
+/** The owner that controls an object, if one does. */
+export function controllerOf(object: { readonly metadata: ObjectMeta }): OwnerReference | undefined {
+  return object.metadata.ownerReferences?.find((owner) => owner.controller)
+}
+
+/** The reference by which a child names `owner` as its controller. */
+export function controllerReference({ apiVersion, kind, metadata }: StoredObject): OwnerReference {
+  return { apiVersion, kind, name: metadata.name, uid: metadata.uid, controller: true, blockOwnerDeletion: true }
+}

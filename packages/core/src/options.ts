@@ -1,0 +1,29 @@
+import { type Clock, systemClock } from './clock.ts'
+import { type Logger, stderrLogger } from './logger.ts'
+
+/** Everything that a component takes from its surroundings. Supplying all three makes it deterministic and quiet. */
+export interface Environment {
+  /** @default systemClock */
+  readonly clock: Clock
+  /** @default warnings and errors on standard error */
+  readonly logger: Logger
+  /** Gives numbers in [0, 1), for jitter and generated names. @default Math.random */
+  readonly random: () => number
+}
+
+/** Picks the environment out of a component's options, with defaults. */
+export function environment({ clock, logger, random }: Partial<Environment>): Environment {
+  return { clock: clock ?? systemClock, logger: logger ?? stderrLogger('warn'), random: random ?? Math.random }
+}
+
+const ranges = {
+  'a positive integer': (value: number) => Number.isInteger(value) && value > 0,
+  'a positive number': (value: number) => Number.isFinite(value) && value > 0,
+  'zero or more': (value: number) => Number.isFinite(value) && value >= 0,
+}
+
+/** Returns `value`, or throws a RangeError that names the option, the expectation and what was received. */
+export function checkNumber(option: string, value: number, expected: keyof typeof ranges): number {
+  if (ranges[expected](value)) return value
+  throw new RangeError(`${option} must be ${expected}, got ${typeof value === 'string' ? JSON.stringify(value) : value}`)
+}

@@ -1,0 +1,93 @@
+// The checks that every store makes before it acts, so that all refuse the same input in the same words.
+import { InvalidError } from './errors.ts'
+import { isRecord } from './json.ts'
+import { keyOf } from './keys.ts'
+import type { AnyKind } from './kind.ts'
+import { isDnsLabel } from './names.ts'
+import { isTrimmed, type ObjectMeta, type ObjectRef } from './objects.ts'
+
+/** How deeply a written object may nest. */
+export const maxObjectDepth = 100
+
+/** A checked object, with its type filled in. */
+export interface PreparedObject {
+  readonly apiVersion: string
+  readonly kind: string
+  readonly metadata: ObjectMeta
+  readonly [field: string]: unknown
+}
+
+/** Such as `Pod default/web-0`, for messages. */
+export function describeObject(kind: AnyKind, { namespace, name, generateName }: ObjectMeta): string {
+  return `${kind.kind} ${keyOf({ namespace, name: name ?? `${generateName ?? ''}*` })}`
+}
+
+/** @throws InvalidError unless `namespace` is absent, or valid for this kind. */
+export function checkNamespace(kind: AnyKind, namespace: string | undefined): void {
+  if (namespace === undefined) return
+  if (!kind.namespaced) throw new InvalidError(`${kind.kind} is cluster-scoped, so it takes no namespace`)
+  if (typeof namespace !== 'string' || !isDnsLabel(namespace)) {
+    throw new InvalidError(`${JSON.stringify(namespace)} is not a namespace: use up to 63 of a-z, 0-9 and "-"`)
+  }
+}
+
+/** @throws InvalidError unless `ref` can name an object of this kind, as one segment of a path or key. */
+export function checkRef(kind: AnyKind, { namespace, name }: Partial<ObjectRef>): void {
+  if (typeof name !== 'string' || name === '') throw new InvalidError(`${kind.kind} needs a name`)
+  if (/^\.\.?$|[/%\p{Cc}\p{Cs}]/u.test(name) || name.length > 253) {
+    const rule = 'a name has at most 253 characters, no "/", "%" or control character, and is not "." or ".."'
+    throw new InvalidError(`${kind.kind} cannot be named ${JSON.stringify(name.slice(0, 260))}: ${rule}`)
+  }
+  if (kind.namespaced && namespace === undefined) throw new InvalidError(`${kind.kind} ${name} needs a namespace`)
+  checkNamespace(kind, namespace)
+}
+
+/**
+ * Checks an object that is about to be written. Returns a shallow copy with its type and without `managedFields`.
+ * @throws InvalidError naming the field at fault, never its value.
+ */
+export function prepareWrite(
+  kind: AnyKind,
+  object: { readonly metadata: ObjectMeta },
+  verb: 'create' | 'update' | 'apply',
+): PreparedObject {
+  const given: unknown = object
+  if (!isRecord(given) || !isRecord(given.metadata)) throw new InvalidError(`${kind.kind} needs metadata`)
+  const { managedFields: _, ...metadata }: ObjectMeta & { managedFields?: unknown } = object.metadata
+  const name = verb === 'create' ? (metadata.name ?? metadata.generateName) : metadata.name
+  checkRef(kind, { namespace: metadata.namespace, name })
+
+  const fail = (problem: string): never => {
+    throw new InvalidError(`Cannot ${verb} ${describeObject(kind, metadata)}: ${problem}`)
+  }
+  if (isTrimmed(object)) fail('it is trimmed or metadata-only, so writing it would erase the rest')
+  for (const field of ['apiVersion', 'kind'] as const) {
+    if ((given[field] ?? kind[field]) !== kind[field]) fail(`its ${field} is not ${kind[field]}`)
+  }
+  if (verb === 'update' && !metadata.resourceVersion) fail('it has no metadata.resourceVersion; read it first')
+  if (verb === 'create' && metadata.resourceVersion) fail('a new object has no metadata.resourceVersion')
+
+  const prepared = { ...given, apiVersion: kind.apiVersion, kind: kind.kind, metadata }
+  const fault = findNonJson(prepared, 1)
+  if (fault) fail(`${fault.path.slice(0, 8).join('.')} ${fault.problem}`)
+  return prepared
+}
+
+/** Finds what `JSON.stringify` would drop, alter or choke on. An `undefined` field is simply absent. */
+function findNonJson(value: unknown, depth: number): { path: string[]; problem: string } | undefined {
+  if (value === null || typeof value === 'boolean' || Number.isFinite(value)) return undefined
+  if (typeof value === 'string') {
+    return value.isWellFormed() ? undefined : { path: [], problem: 'holds half of a surrogate pair' }
+  }
+  const isList = Array.isArray(value)
+  if (!isList && Object.prototype.toString.call(value) !== '[object Object]') {
+    return { path: [], problem: 'is not a JSON value' }
+  }
+  if (depth > maxObjectDepth) return { path: [], problem: `nests more than ${maxObjectDepth} levels deep` }
+  const parts = value as Record<string, unknown>
+  for (const key in parts) {
+    const fault = parts[key] === undefined && !isList ? undefined : findNonJson(parts[key], depth + 1)
+    if (fault) return { path: [key, ...fault.path], problem: fault.problem }
+  }
+  return undefined
+}
