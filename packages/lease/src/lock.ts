@@ -1,0 +1,145 @@
+import {
+  AlreadyExistsError,
+  ConflictError,
+  describeObject,
+  type Fence,
+  jsonEqual,
+  NotFoundError,
+  type Stored,
+} from '@reconcilekit/core'
+import type { ElectionSettings } from './election-options.ts'
+import { formatMicroTime, Lease, type LeaseSpec, statedDurationMs } from './lease.ts'
+import { withTimeout } from './waiting.ts'
+
+const tokenAnnotation = 'reconcilekit.io/elector'
+
+/** What stays the same in the Lease throughout one term. */
+export interface Claim {
+  readonly leaseTransitions: number
+  readonly acquireTime: string
+}
+
+/** One elector's view of the Lease, and its writes to it. Each write is conditional on what was last seen. */
+export class Lock {
+  readonly #settings: ElectionSettings
+  #seen: Stored<Lease> | undefined
+  /** When, on the monotonic clock, whoever wrote what was last seen has surely stopped leading. */
+  #expiresAt = -Infinity
+  #durationMs: number
+  /** The most transitions ever seen, so that term numbers outlive the Lease. -1 until it has been seen. */
+  #transitions = -1
+  #stamp = { wallMs: -Infinity, at: 0 }
+
+  constructor(settings: ElectionSettings) {
+    this.#settings = settings
+    this.#durationMs = settings.leaseSeconds * 1000
+  }
+
+  get seen(): Stored<Lease> | undefined {
+    return this.#seen
+  }
+
+  /** Whether this very elector holds the Lease. Its identity alone could be a twin's, or an earlier process's. */
+  get isMine(): boolean {
+    return this.#owns(this.#seen)
+  }
+
+  /** How long until the Lease may be taken, for an elector that has no term running. */
+  get freeInMs(): number {
+    // A Lease that vanished or went back in time says nothing about who is leading.
+    const isCurrent = (this.#seen ? transitionsOf(this.#seen) : -1) >= this.#transitions
+    if (isCurrent && (!this.#seen?.spec?.holderIdentity || this.isMine)) return 0
+    return Math.max(0, this.#expiresAt - this.#settings.clock.monotonic())
+  }
+
+  fence({ leaseTransitions }: Claim): Fence {
+    const holds = (lease?: Stored<Lease>): boolean => this.#owns(lease) && transitionsOf(lease) === leaseTransitions
+    return { kind: Lease, ref: this.#settings.ref, holds }
+  }
+
+  async read(signal?: AbortSignal): Promise<void> {
+    const { storage, ref } = this.#settings
+    try {
+      this.#observe(await this.#request('Reading', signal, (limit) => storage.get(Lease, ref, { signal: limit })))
+    } catch (error) {
+      // Absence has no version to make a write conditional on, so it counts only while it is being watched.
+      if (!this.#seen) this.#expiresAt = Infinity
+      throw error
+    }
+  }
+
+  /** The claim of a term that would begin now. */
+  nextClaim(): Claim {
+    return { leaseTransitions: this.#transitions + 1, acquireTime: this.#timestamp() }
+  }
+
+  /** Takes or renews the Lease. False means that it has changed since it was seen. */
+  hold(claim: Claim, signal?: AbortSignal): Promise<boolean> {
+    const { identity: holderIdentity, leaseSeconds: leaseDurationSeconds } = this.#settings
+    return this.#write({ ...claim, holderIdentity, leaseDurationSeconds, renewTime: this.#timestamp() }, signal)
+  }
+
+  /** Frees the Lease if a fresh read shows that it is this elector's. */
+  async release(): Promise<void> {
+    // A renewal that was given up on can still land between the read and the write.
+    for (let attempt = 0; attempt < 3; attempt++) {
+      await this.read()
+      if (!this.isMine) return
+      const now = this.#timestamp()
+      if (await this.#write({ holderIdentity: '', leaseDurationSeconds: 1, acquireTime: now, renewTime: now })) return
+    }
+    throw new ConflictError(`${describeObject(Lease, this.#settings.ref)} kept changing`)
+  }
+
+  async #write(spec: LeaseSpec, signal?: AbortSignal): Promise<boolean> {
+    const { storage, ref, token } = this.#settings
+    const seen = this.#seen
+    const annotations = { ...seen?.metadata.annotations, [tokenAnnotation]: token }
+    const lease = { ...seen, metadata: { ...seen?.metadata, ...ref, annotations }, spec: { ...seen?.spec, ...spec } }
+    try {
+      const verb = seen ? 'update' : 'create'
+      this.#observe(await this.#request('Writing', signal, (limit) => storage[verb](Lease, lease, { signal: limit })))
+      return true
+    } catch (error) {
+      if (error instanceof ConflictError || error instanceof (seen ? NotFoundError : AlreadyExistsError)) return false
+      throw error
+    }
+  }
+
+  #observe(lease: Stored<Lease> | undefined): void {
+    const before = this.#seen
+    this.#seen = lease
+    const isSame = lease?.metadata.uid === before?.metadata.uid && jsonEqual(lease?.spec, before?.spec)
+    if (isSame && this.#expiresAt !== Infinity) return
+
+    const ownMs = this.#settings.leaseSeconds * 1000
+    const stated = lease?.spec?.holderIdentity ? statedDurationMs(lease.spec) : undefined
+    const isCurrent = lease !== undefined && transitionsOf(lease) >= this.#transitions
+    this.#durationMs = isCurrent ? (stated ?? ownMs) : Math.max(stated ?? 0, this.#durationMs, ownMs)
+    this.#expiresAt = this.#settings.clock.monotonic() + this.#durationMs
+    if (isCurrent) this.#transitions = transitionsOf(lease)
+  }
+
+  #owns(lease: Stored<Lease> | undefined): lease is Stored<Lease> {
+    const { identity, token } = this.#settings
+    return lease?.spec?.holderIdentity === identity && lease.metadata.annotations?.[tokenAnnotation] === token
+  }
+
+  /** Wall time, but never slower than the monotonic clock: a renewal that repeats a time would go unseen. */
+  #timestamp(): string {
+    const { clock } = this.#settings
+    const at = clock.monotonic()
+    this.#stamp = { wallMs: Math.max(clock.now(), this.#stamp.wallMs + at - this.#stamp.at), at }
+    return formatMicroTime(this.#stamp.wallMs)
+  }
+
+  #request<T>(verb: string, signal: AbortSignal | undefined, call: (limit: AbortSignal) => Promise<T>): Promise<T> {
+    const { clock, ref, renewDeadlineMs } = this.#settings
+    return withTimeout({ clock, signal, timeoutMs: renewDeadlineMs / 2 }, `${verb} ${describeObject(Lease, ref)}`, call)
+  }
+}
+
+function transitionsOf({ spec }: Stored<Lease>): number {
+  const count = spec?.leaseTransitions ?? 0
+  return Number.isSafeInteger(count) && count > 0 ? count : 0
+}
