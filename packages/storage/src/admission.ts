@@ -1,0 +1,133 @@
+// What Kubernetes requires of a custom resource's metadata, so that every store refuses the same input.
+import {
+  type AnyKind,
+  describeObject,
+  InvalidError,
+  isDnsSubdomain,
+  isLabelKey,
+  isLabelValue,
+  isRecord,
+  type ObjectMeta,
+  type PreparedObject,
+  prepareWrite,
+} from '@reconcilekit/core'
+import { maxEnvelopeBytes, tooLarge } from './envelope.ts'
+
+const maxAnnotationBytes = 256 * 1024
+const keyRule = 'use up to 63 letters, digits and inner "-_.", after an optional domain and "/"'
+const collections = new Set(['labels', 'annotations', 'finalizers', 'ownerReferences'])
+
+/** Checks a caller's object and copies it, so that nothing the caller does to it later can reach the store. */
+export function admit(
+  kind: AnyKind,
+  object: { readonly metadata: ObjectMeta },
+  verb: 'create' | 'update' | 'apply',
+): PreparedObject {
+  const prepared = prepareWrite(kind, object, verb)
+  const text = JSON.stringify(prepared)
+  if (text.length > maxEnvelopeBytes) throw tooLarge(prepared)
+  const copy = JSON.parse(text) as PreparedObject
+  return { ...copy, metadata: withoutBlanks(copy.metadata) }
+}
+
+/** Drops what Kubernetes treats as absent: nulls, empty strings and empty collections. */
+export function withoutBlanks(metadata: ObjectMeta): ObjectMeta {
+  const isBlank = ([field, value]: [string, unknown]): boolean =>
+    value == null || value === '' || (collections.has(field) && typeof value === 'object' && !Object.keys(value).length)
+  return Object.fromEntries(Object.entries(metadata).filter((entry) => !isBlank(entry)))
+}
+
+/** @throws InvalidError naming the field at fault. It quotes keys and names, never values. */
+export function checkMetadata(kind: AnyKind, metadata: ObjectMeta): void {
+  const problem =
+    nameProblem(metadata) ??
+    labelsProblem(metadata.labels) ??
+    annotationsProblem(metadata.annotations) ??
+    finalizersProblem(metadata.finalizers) ??
+    ownersProblem(metadata.ownerReferences)
+  if (problem) throw invalid(kind, metadata, problem)
+}
+
+/** Checks the fields that only `load` takes from its caller. */
+export function checkLoadedMetadata(kind: AnyKind, metadata: ObjectMeta): void {
+  if (typeof (metadata.uid ?? '') !== 'string') throw invalid(kind, metadata, 'uid must be a string')
+  for (const field of ['creationTimestamp', 'deletionTimestamp'] as const) {
+    if (metadata[field] !== undefined && !isTimestamp(metadata[field])) {
+      throw invalid(kind, metadata, `${field} must be a time such as 2026-01-31T12:00:00Z`)
+    }
+  }
+  for (const field of ['generation', 'deletionGracePeriodSeconds'] as const) {
+    const count = metadata[field] ?? 0
+    if (!Number.isSafeInteger(count) || count < 0) throw invalid(kind, metadata, `${field} must be a whole number`)
+  }
+}
+
+export function invalid(kind: AnyKind, metadata: ObjectMeta, problem: string): InvalidError {
+  return new InvalidError(`${describeObject(kind, metadata)} is invalid: metadata.${problem}`)
+}
+
+function nameProblem({ name, generateName }: ObjectMeta): string | undefined {
+  const rule = 'must be up to 253 of a-z, 0-9, "-" and ".", with a letter or digit at each end and around each dot'
+  if (generateName !== undefined) {
+    const valid = typeof generateName === 'string' && isDnsSubdomain(generateName.replace(/-$/, 'x'))
+    if (!valid) return `generateName ${rule}; it may end in "-"`
+  }
+  return name === undefined || isDnsSubdomain(name) ? undefined : `name ${rule}`
+}
+
+function labelsProblem(labels: unknown = {}): string | undefined {
+  if (!isRecord(labels)) return 'labels must be a map of strings'
+  for (const [key, value] of Object.entries(labels)) {
+    if (!isLabelKey(key)) return `labels cannot have the key ${quote(key)}: ${keyRule}`
+    if (typeof value !== 'string') return `labels[${quote(key)}] must be a string`
+    if (!isLabelValue(value)) return `labels[${quote(key)}] must be up to 63 letters, digits and inner "-_."`
+  }
+  return undefined
+}
+
+function annotationsProblem(annotations: unknown = {}): string | undefined {
+  if (!isRecord(annotations)) return 'annotations must be a map of strings'
+  let bytes = 0
+  for (const [key, value] of Object.entries(annotations)) {
+    if (!isLabelKey(key.toLowerCase())) return `annotations cannot have the key ${quote(key)}: ${keyRule}`
+    if (typeof value !== 'string') return `annotations[${quote(key)}] must be a string`
+    bytes += key.length + Buffer.byteLength(value)
+  }
+  return bytes > maxAnnotationBytes ? `annotations are too large: the limit is ${maxAnnotationBytes} bytes` : undefined
+}
+
+function finalizersProblem(finalizers: unknown = []): string | undefined {
+  if (!Array.isArray(finalizers) || finalizers.some((finalizer) => typeof finalizer !== 'string')) {
+    return 'finalizers must be a list of strings'
+  }
+  const bad = (finalizers as string[]).find((finalizer) => !isLabelKey(finalizer))
+  if (bad !== undefined) return `finalizers cannot hold ${quote(bad)}: ${keyRule}`
+  const contradictory = finalizers.includes('orphan') && finalizers.includes('foregroundDeletion')
+  return contradictory ? 'finalizers cannot hold both "orphan" and "foregroundDeletion"' : undefined
+}
+
+function ownersProblem(owners: unknown = []): string | undefined {
+  if (!Array.isArray(owners) || !owners.every(isRecord)) return 'ownerReferences must be a list of objects'
+  for (const [index, owner] of owners.entries()) {
+    const at = `ownerReferences[${index}]`
+    for (const field of ['apiVersion', 'kind', 'name', 'uid']) {
+      if (typeof owner[field] !== 'string' || owner[field] === '') return `${at}.${field} must be a non-empty string`
+    }
+    if (!/^([^/]*\/)?[^/]+$/.test(owner.apiVersion as string)) return `${at}.apiVersion must look like "apps/v1"`
+    for (const field of ['controller', 'blockOwnerDeletion']) {
+      if (typeof (owner[field] ?? false) !== 'boolean') return `${at}.${field} must be true or false`
+    }
+  }
+  return owners.filter((owner) => owner.controller).length > 1
+    ? 'ownerReferences can name only one controller'
+    : undefined
+}
+
+function isTimestamp(value: unknown): boolean {
+  const form = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/
+  return typeof value === 'string' && form.test(value) && !Number.isNaN(Date.parse(value))
+}
+
+function quote(text: string): string {
+  return JSON.stringify(text.slice(0, 320))
+}

@@ -1,0 +1,73 @@
+import {
+  type CallOptions,
+  checkNumber,
+  type Draft,
+  environment,
+  type Environment,
+  type Kind,
+  type Storage,
+  type Stored,
+} from '@reconcilekit/core'
+import type { Backend } from './backend.ts'
+import { Committer } from './committer.ts'
+import { Compactor } from './compactor.ts'
+import { Connection } from './connection.ts'
+import { uidSource } from './identity.ts'
+import { Reader } from './reader.ts'
+import { Writer } from './writer.ts'
+
+/** Passing `random` makes uids and generated names repeatable. Without it they come from the system's entropy. */
+export interface BackendStorageOptions extends Partial<Environment> {
+  /**
+   * How long a page token or a watch's position stays usable; older history is compacted as writes come in. `Infinity`
+   * turns that off, `historyBytes` included, for a backend that something else compacts. @default 300_000
+   */
+  readonly historyMs?: number
+  /** Cuts that time short once this process has written about this much. @default 64 MiB */
+  readonly historyBytes?: number
+}
+
+/** A `Storage` on a `Backend`. */
+export interface BackendStorage extends Storage {
+  /**
+   * Creates or replaces an object exactly as given, for dumps and test seeds. Unlike `create`, it keeps `status`,
+   * `uid`, `creationTimestamp`, `deletionTimestamp` and `generation`. It ignores `resourceVersion` and `managedFields`,
+   * and writes nothing when nothing would change. To check objects without writing them, load them into a scratch
+   * `memoryStorage()`, which refuses the same input.
+   */
+  load<T>(kind: Kind<T>, object: NoInfer<Draft<T>>, options?: CallOptions): Promise<Stored<T>>
+
+  /** Discards all history now. Earlier revisions and page tokens expire, as do watches that are behind. */
+  compact(options?: CallOptions): Promise<void>
+}
+
+/** Gives a backend Kubernetes' object semantics. Closing the storage closes the backend. */
+export function backendStorage(backend: Backend, options: BackendStorageOptions = {}): BackendStorage {
+  const { historyMs = 300_000, historyBytes = 64 * 2 ** 20 } = options
+  if (historyMs !== Infinity) checkNumber('historyMs', historyMs, 'a positive number')
+  checkNumber('historyBytes', historyBytes, 'a positive integer')
+  const surroundings = environment(options)
+  const connection = new Connection(backend)
+  const compactor = new Compactor(connection, { ...surroundings, historyMs, historyBytes })
+  const reader = new Reader(connection, surroundings.logger)
+  const writer = new Writer(new Committer(connection, compactor), surroundings.clock, uidSource(options.random))
+
+  // A kind's object type exists only for the compiler, so the layers below work without it.
+  return {
+    capabilities: Object.freeze({ fencing: true, garbageCollection: false }),
+    get: reader.get.bind(reader),
+    list: reader.list.bind(reader),
+    watch: reader.watch.bind(reader),
+    create: writer.create.bind(writer),
+    update: writer.update.bind(writer),
+    updateStatus: writer.updateStatus.bind(writer),
+    apply: writer.apply.bind(writer),
+    delete: writer.delete.bind(writer),
+    load: writer.load.bind(writer),
+    compact: ({ signal } = {}) => compactor.compactNow(signal),
+    async close() {
+      await compactor.idle()
+      await connection.close()
+    },
+  } as BackendStorage
+}

@@ -1,0 +1,75 @@
+import {
+  type AnyKind,
+  checkRef,
+  ConflictError,
+  describeObject,
+  type Fence,
+  ForbiddenError,
+  type ObjectRef,
+  type WriteOptions,
+} from '@reconcilekit/core'
+import type { Condition, Entry } from './backend.ts'
+import type { Compactor } from './compactor.ts'
+import type { Connection } from './connection.ts'
+import { atRevision, decode } from './envelope.ts'
+import { objectKey } from './layout.ts'
+
+/** Each lost race is another writer's success, so only extreme contention gets this far. */
+const maxAttempts = 1000
+
+export interface SwapOptions extends WriteOptions {
+  /** Skips the first read, which a create seldom needs. */
+  readonly expectAbsent?: boolean
+}
+
+/** Changes one object's stored value atomically. */
+export class Committer {
+  readonly #connection: Connection
+  readonly #compactor: Compactor
+
+  constructor(connection: Connection, compactor: Compactor) {
+    this.#connection = connection
+    this.#compactor = compactor
+  }
+
+  /**
+   * Stores what `decide` makes of the current entry, and starts over if that entry or the fence's changes first.
+   * `undefined` deletes, and the current value writes nothing. Returns the resulting revision, if there is one.
+   */
+  async swap(
+    kind: AnyKind,
+    ref: ObjectRef,
+    { signal, fence, expectAbsent }: SwapOptions,
+    decide: (entry: Entry | undefined) => string | undefined,
+  ): Promise<string | undefined> {
+    const key = objectKey(kind, ref)
+    for (let attempt = 1; attempt <= maxAttempts; attempt++) {
+      const entry = expectAbsent && attempt === 1 ? undefined : await this.#read(key, signal)
+      const conditions = [{ key, revision: entry?.revision }]
+      // Read last, so that a renewal of the lease has the least time to get in before the commit.
+      if (fence) conditions.push(await this.#checkFence(fence, describeObject(kind, ref), signal))
+      const value = decide(entry)
+      if (value === entry?.value) return entry?.revision
+      const revision = await this.#connection.call(signal, (backend) => {
+        const committed = backend.commit({ key, value, conditions }, { signal })
+        this.#compactor.noteCommit(value)
+        return committed
+      })
+      if (revision !== undefined) return revision
+    }
+    throw new ConflictError(`${describeObject(kind, ref)} or its fence changed during each of ${maxAttempts} attempts`)
+  }
+
+  async #checkFence(fence: Fence, subject: string, signal: AbortSignal | undefined): Promise<Condition> {
+    checkRef(fence.kind, fence.ref)
+    const key = objectKey(fence.kind, fence.ref)
+    const entry = await this.#read(key, signal)
+    if (fence.holds(entry && atRevision(decode(entry), entry.revision))) return { key, revision: entry?.revision }
+    const message = `Cannot write ${subject}: its fence on ${describeObject(fence.kind, fence.ref)} does not hold`
+    throw new ForbiddenError(message, { reason: 'Fenced' })
+  }
+
+  #read(key: string, signal: AbortSignal | undefined): Promise<Entry | undefined> {
+    return this.#connection.call(signal, (backend) => backend.read(key, { signal }))
+  }
+}

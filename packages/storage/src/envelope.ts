@@ -1,0 +1,100 @@
+// The stored value: `{"format":1,"object":{…},"managers":{…}}`. Every later release must read it.
+import {
+  InvalidError,
+  isRecord,
+  keyOf,
+  type ObjectRef,
+  type PreparedObject,
+  type StoredObject,
+  UnsupportedError,
+} from '@reconcilekit/core'
+import type { Entry } from './backend.ts'
+
+const format = 1
+
+/** The largest object, as JSON in UTF-8. */
+export const maxObjectBytes = 2 ** 20
+/** Leaves room for a key and conditions in etcd's request of 1.5 MiB. */
+export const maxEnvelopeBytes = 1_500_000
+
+/** The paths that each manager has applied, as sorted JSON Pointers. */
+export type Managers = Readonly<Record<string, readonly string[]>>
+
+export interface Envelope {
+  /** Has no `resourceVersion`: that is the revision of its entry. */
+  readonly object: PreparedObject
+  readonly managers?: Managers
+}
+
+export function encode({ object, managers }: Envelope): string {
+  return JSON.stringify({ format, object, managers })
+}
+
+/** @throws InvalidError when the envelope is above a limit, unless it is no larger than the value that it replaces. */
+export function encodeWithinLimits(envelope: Envelope, replaced = ''): string {
+  const value = encode(envelope)
+  const bytes = Buffer.byteLength(value)
+  // Deletion adds a timestamp whatever the size, and the finalizers must still come off afterwards.
+  if (bytes <= maxObjectBytes || bytes <= Buffer.byteLength(replaced)) return value
+  if (bytes > maxEnvelopeBytes || Buffer.byteLength(JSON.stringify(envelope.object)) > maxObjectBytes) {
+    throw tooLarge(envelope.object)
+  }
+  return value
+}
+
+export function tooLarge({ kind, metadata: { namespace, name, generateName } }: PreparedObject): InvalidError {
+  const limits = `${maxObjectBytes} bytes of JSON, and ${maxEnvelopeBytes} with the paths that apply records`
+  const key = keyOf({ namespace, name: name ?? `${generateName}*` })
+  return new InvalidError(`${kind} ${key} is too large: the limit is ${limits}`, { reason: 'RequestEntityTooLarge' })
+}
+
+/**
+ * Returns undefined for a corrupt value.
+ * @throws UnsupportedError for a value that a later release wrote.
+ */
+export function tryDecode(key: string, value: string): Envelope | undefined {
+  let parsed: unknown
+  try {
+    parsed = JSON.parse(value)
+  } catch {
+    // The parser's message quotes the value, which may be a secret.
+    return undefined
+  }
+  if (!isRecord(parsed)) return undefined
+  if (typeof parsed.format === 'number' && parsed.format > format) {
+    throw new UnsupportedError(`${key} is stored in format ${parsed.format}, and this release reads only ${format}`)
+  }
+  const { object, managers } = parsed
+  const intact = parsed.format === format && isObjectAt(key, object) && (managers === undefined || isManagers(managers))
+  return intact ? { object, managers } : undefined
+}
+
+/** @throws InvalidError for a corrupt value, which must never pass for an absent one. */
+export function decode({ key, value }: Entry): Envelope {
+  const envelope = tryDecode(key, value)
+  if (envelope) return envelope
+  throw new InvalidError(`The value stored at ${key} is corrupt: delete the object by name, or load a good copy`, {
+    reason: 'CorruptValue',
+  })
+}
+
+/** The object as callers see it. */
+export function atRevision({ object }: Envelope, resourceVersion: string): StoredObject {
+  return { ...object, metadata: { ...object.metadata, resourceVersion } } as StoredObject
+}
+
+function isObjectAt(key: string, object: unknown): object is PreparedObject {
+  if (!isRecord(object) || !isRecord(object.metadata)) return false
+  const { name, uid, creationTimestamp, finalizers = [], ownerReferences = [] } = object.metadata
+  return (
+    [object.apiVersion, object.kind, name, uid, creationTimestamp].every((field) => typeof field === 'string') &&
+    Array.isArray(finalizers) &&
+    Array.isArray(ownerReferences) &&
+    ownerReferences.every(isRecord) &&
+    key.endsWith(`/${keyOf(object.metadata as unknown as ObjectRef)}`)
+  )
+}
+
+function isManagers(managers: unknown): managers is Managers {
+  return isRecord(managers) && Object.values(managers).every(Array.isArray)
+}

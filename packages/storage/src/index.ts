@@ -1,0 +1,5 @@
+export type * from './backend.ts'
+export { type BackendStorage, backendStorage, type BackendStorageOptions } from './backend-storage.ts'
+export { maxObjectBytes } from './envelope.ts'
+export { memoryBackend, type MemoryBackendOptions } from './memory-backend.ts'
+export { memoryStorage, type MemoryStorageOptions } from './memory-storage.ts'

@@ -1,0 +1,124 @@
+// What each write makes of an object. These functions are pure, so a write that lost a race just calls them again.
+import {
+  type AnyKind,
+  type ApplyOptions,
+  describeObject,
+  jsonEqual,
+  type ObjectMeta,
+  type PreparedObject,
+  UnsupportedError,
+} from '@reconcilekit/core'
+import { checkMetadata, invalid, withoutBlanks } from './admission.ts'
+import type { Envelope } from './envelope.ts'
+import { applyFields, managersAfterUpdate, type Owned } from './ownership.ts'
+
+/** What the store gives a new object. */
+export interface Birth {
+  readonly uid: string
+  readonly creationTimestamp: string
+}
+
+/** The part of an object that create, update and apply set. */
+interface Content {
+  readonly metadata?: ObjectMeta
+}
+
+export function created(object: PreparedObject, birth: Birth, applier?: ApplyOptions): Envelope {
+  const { content } = split(object)
+  const { name, namespace } = object.metadata
+  const managers = applier && applyFields({ content: {} }, content, { ...applier, subject: name! }).managers
+  return { object: join(object, content, { name, namespace, ...birth, generation: 1 }, undefined), managers }
+}
+
+export function updated(kind: AnyKind, current: Envelope, object: PreparedObject): Envelope {
+  for (const field of ['deletionTimestamp', 'deletionGracePeriodSeconds'] as const) {
+    if (object.metadata[field] !== undefined && current.object.metadata.deletionTimestamp === undefined) {
+      throw invalid(kind, object.metadata, `${field} is set only by deleting the object`)
+    }
+  }
+  const { content } = split(object)
+  return withContent(kind, current, { content, managers: managersAfterUpdate(ownedPart(current), content) })
+}
+
+export function applied(kind: AnyKind, current: Envelope, object: PreparedObject, options: ApplyOptions): Envelope {
+  checkSameVersion(kind, current)
+  const applier = { ...options, subject: describeObject(kind, object.metadata) }
+  return withContent(kind, current, applyFields(ownedPart(current), split(object).content, applier))
+}
+
+export function withStatus(kind: AnyKind, current: Envelope, status: unknown): Envelope {
+  checkSameVersion(kind, current)
+  const { content, system } = split(current.object)
+  return { ...current, object: join(kind, content, system, status) }
+}
+
+export function terminating({ object, managers }: Envelope, deletionTimestamp: string): Envelope {
+  const generation = (object.metadata.generation ?? 0) + 1
+  const metadata = { ...object.metadata, generation, deletionTimestamp, deletionGracePeriodSeconds: 0 }
+  return { object: { ...object, metadata }, managers }
+}
+
+/** Whether this write took the last finalizer off a terminating object. */
+export function isFinalized({ object: { metadata: before } }: Envelope, { object: { metadata } }: Envelope): boolean {
+  return before.deletionTimestamp !== undefined && before.finalizers !== undefined && !metadata.finalizers
+}
+
+/** The object as given. What it leaves out of its identity comes from the one that it replaces, or else from `birth`. */
+export function loaded(current: Envelope | undefined, object: PreparedObject, birth: Birth): Envelope {
+  const { content, system } = split(object)
+  const { uid, creationTimestamp } = current?.object.metadata ?? birth
+  const generation = current ? nextGeneration(current, content) : 1
+  return {
+    object: join(object, content, { uid, creationTimestamp, generation, ...withoutBlanks(system) }, object.status),
+    managers: current && managersAfterUpdate(ownedPart(current), content),
+  }
+}
+
+function withContent(kind: AnyKind, current: Envelope, { content, managers }: Owned<Content>): Envelope {
+  const { metadata: before, status } = current.object
+  const system = { ...split(current.object).system, generation: nextGeneration(current, content) }
+  const object = join(kind, content, system, status)
+  checkMetadata(kind, object.metadata)
+  const added = object.metadata.finalizers?.find((finalizer) => !before.finalizers?.includes(finalizer))
+  if (added !== undefined && before.deletionTimestamp !== undefined) {
+    throw invalid(kind, before, `finalizers cannot gain "${added}" while the object is being deleted`)
+  }
+  return { object, managers }
+}
+
+function nextGeneration({ object }: Envelope, content: Content): number {
+  const same = jsonEqual({ ...split(object).content, metadata: undefined }, { ...content, metadata: undefined })
+  return (object.metadata.generation ?? 0) + (same ? 0 : 1)
+}
+
+/** Nothing here converts between versions, so a partial write through another one would mix two shapes. */
+function checkSameVersion(kind: AnyKind, { object: { apiVersion, metadata } }: Envelope): void {
+  if (apiVersion === kind.apiVersion) return
+  const advice = `update the whole object to ${kind.apiVersion} first`
+  throw new UnsupportedError(`${describeObject(kind, metadata)} is stored as ${apiVersion}: ${advice}`)
+}
+
+function ownedPart({ object, managers }: Envelope): Owned<Content> {
+  return { content: split(object).content, managers }
+}
+
+/** Separates the writer's content from the metadata that the store keeps, and leaves out type, status and version. */
+function split(object: PreparedObject): { content: Content; system: ObjectMeta } {
+  const { apiVersion: _apiVersion, kind: _kind, status: _status, metadata: all, ...body } = object
+  const { name, namespace, uid, resourceVersion: _version, generation, creationTimestamp, ...rest } = all
+  const { deletionTimestamp, deletionGracePeriodSeconds, ...metadata } = rest
+  return {
+    content: { metadata, ...body },
+    system: { name, namespace, uid, generation, creationTimestamp, deletionTimestamp, deletionGracePeriodSeconds },
+  }
+}
+
+function join(
+  { apiVersion, kind }: Pick<AnyKind, 'apiVersion' | 'kind'>,
+  { metadata: own, ...body }: Content,
+  system: ObjectMeta,
+  status: unknown,
+): PreparedObject {
+  const metadata = withoutBlanks({ name: system.name, namespace: system.namespace, ...system, ...own })
+  return { apiVersion, kind, metadata, ...body, ...(status != null && { status }) }
+}

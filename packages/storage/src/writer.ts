@@ -1,0 +1,200 @@
+import {
+  AlreadyExistsError,
+  type AnyKind,
+  type ApplyOptions,
+  type CallOptions,
+  checkRef,
+  type Clock,
+  ConflictError,
+  type DeleteTarget,
+  describeObject,
+  formatTimestamp,
+  InvalidError,
+  isRecord,
+  jsonEqual,
+  NotFoundError,
+  type ObjectMeta,
+  type ObjectRef,
+  type PreparedObject,
+  type StoredObject,
+  type WriteOptions,
+} from '@reconcilekit/core'
+import { admit, checkLoadedMetadata, checkMetadata } from './admission.ts'
+import type { Entry } from './backend.ts'
+import type { Committer, SwapOptions } from './committer.ts'
+import { atRevision, decode, encode, encodeWithinLimits, type Envelope, tryDecode } from './envelope.ts'
+import { generatedName } from './identity.ts'
+import { applied, type Birth, created, isFinalized, loaded, terminating, updated, withStatus } from './lifecycle.ts'
+
+const maxNameAttempts = 8
+
+interface Given {
+  readonly metadata: ObjectMeta
+}
+
+/** The writes of a `Storage`. */
+export class Writer {
+  readonly #committer: Committer
+  readonly #clock: Clock
+  readonly #newUid: () => string
+
+  constructor(committer: Committer, clock: Clock, newUid: () => string) {
+    this.#committer = committer
+    this.#clock = clock
+    this.#newUid = newUid
+  }
+
+  async create(kind: AnyKind, given: Given, options: WriteOptions = {}): Promise<StoredObject> {
+    const object = admit(kind, given, 'create')
+    checkMetadata(kind, object.metadata)
+    return this.#insert(kind, object, options, created)
+  }
+
+  async update(kind: AnyKind, given: Given, options: WriteOptions = {}): Promise<StoredObject> {
+    const object = admit(kind, given, 'update')
+    return this.#change(kind, object, options, (current) => updated(kind, current, object))
+  }
+
+  async updateStatus(kind: AnyKind, given: Given, options: WriteOptions = {}): Promise<StoredObject> {
+    const object = admit(kind, given, 'update')
+    return this.#change(kind, object, options, (current) => withStatus(kind, current, object.status))
+  }
+
+  async apply(kind: AnyKind, given: Given, options: ApplyOptions): Promise<StoredObject> {
+    const object = admit(kind, given, 'apply')
+    checkMetadata(kind, object.metadata)
+    if (typeof options?.manager !== 'string' || !/^\P{C}{1,128}$/u.test(options.manager)) {
+      throw new InvalidError('apply needs a manager: a name of 1 to 128 printable characters')
+    }
+    return this.#put(kind, object, options, (entry) => {
+      if (entry && options.ifAbsent) throw alreadyExists(kind, object.metadata)
+      if (entry) return revise(kind, object.metadata, entry, (current) => applied(kind, current, object, options))
+      if (object.metadata.uid === undefined) return { next: created(object, this.#birth(), options) }
+      throw new ConflictError(`${describeObject(kind, object.metadata)} with uid ${object.metadata.uid} is gone`)
+    })
+  }
+
+  async delete(kind: AnyKind, target: DeleteTarget, options: WriteOptions = {}): Promise<void> {
+    checkRef(kind, target)
+    const { namespace, name, uid, resourceVersion } = target
+    const pinned = { namespace, name, uid, resourceVersion }
+    await this.#committer.swap(kind, pinned, options, (entry) => {
+      if (!entry) throw notFound(kind, pinned)
+      // A corrupt value has no uid to check, and deleting it by name is the way to be rid of it.
+      const current = uid === undefined ? tryDecode(entry.key, entry.value) : decode(entry)
+      checkConditions(kind, pinned, entry, current)
+      if (!current?.object.metadata.finalizers) return undefined
+      if (current.object.metadata.deletionTimestamp) return entry.value
+      return encode(terminating(current, formatTimestamp(this.#clock.now())))
+    })
+  }
+
+  async load(kind: AnyKind, given: Given, { signal }: CallOptions = {}): Promise<StoredObject> {
+    const hasMetadata = isRecord(given as unknown) && isRecord(given.metadata as unknown)
+    const unversioned = hasMetadata ? { ...given, metadata: { ...given.metadata, resourceVersion: undefined } } : given
+    const object = admit(kind, unversioned, 'create')
+    const { name, uid } = object.metadata
+    checkMetadata(kind, object.metadata)
+    checkLoadedMetadata(kind, object.metadata)
+    if (name === undefined) return this.#insert(kind, object, { signal }, loaded.bind(undefined, undefined))
+
+    for (;;) {
+      let displaced = false
+      const stored = await this.#put(kind, object, { signal }, (entry) => {
+        const current = entry && tryDecode(entry.key, entry.value)
+        // Another uid is another object, and watchers must see the old one go.
+        displaced = current !== undefined && uid !== undefined && uid !== current.object.metadata.uid
+        const next = loaded(displaced ? undefined : current, object, this.#birth())
+        if (displaced) encodeWithinLimits(next)
+        return { current, next, remove: displaced }
+      })
+      if (!displaced) return stored
+    }
+  }
+
+  /** Stores a new object, under a generated name if it has none. */
+  async #insert(
+    kind: AnyKind,
+    object: PreparedObject,
+    options: WriteOptions,
+    build: (named: PreparedObject, birth: Birth) => Envelope,
+  ): Promise<StoredObject> {
+    const { name, generateName = '' } = object.metadata
+    for (let attempt = 1; ; attempt++) {
+      const birth = this.#birth()
+      const metadata = { ...object.metadata, name: name ?? generatedName(generateName, birth.uid) }
+      const named = { ...object, metadata }
+      try {
+        return await this.#put(kind, named, { ...options, expectAbsent: true }, (entry) => {
+          if (entry) throw alreadyExists(kind, metadata)
+          return { next: build(named, birth) }
+        })
+      } catch (error) {
+        if (!(error instanceof AlreadyExistsError) || name !== undefined || attempt === maxNameAttempts) throw error
+      }
+    }
+  }
+
+  #change(
+    kind: AnyKind,
+    object: PreparedObject,
+    options: WriteOptions,
+    change: (current: Envelope) => Envelope,
+  ): Promise<StoredObject> {
+    return this.#put(kind, object, options, (entry) => {
+      if (!entry) throw notFound(kind, object.metadata)
+      return revise(kind, object.metadata, entry, change)
+    })
+  }
+
+  async #put(
+    kind: AnyKind,
+    { metadata }: PreparedObject,
+    options: SwapOptions,
+    plan: (entry: Entry | undefined) => Plan,
+  ): Promise<StoredObject> {
+    let result: Envelope
+    const revision = await this.#committer.swap(kind, metadata as ObjectRef, options, (entry) => {
+      const { current, next, remove } = plan(entry)
+      result = next
+      if (remove) return undefined
+      return entry && jsonEqual(current, next) ? entry.value : encodeWithinLimits(next, entry?.value)
+    })
+    return atRevision(result!, revision!)
+  }
+
+  #birth(): Birth {
+    return { uid: this.#newUid(), creationTimestamp: formatTimestamp(this.#clock.now()) }
+  }
+}
+
+interface Plan {
+  readonly current?: Envelope
+  /** What the caller gets back, and what is stored unless `remove` is set. */
+  readonly next: Envelope
+  readonly remove?: boolean
+}
+
+function revise(kind: AnyKind, expected: ObjectMeta, entry: Entry, change: (current: Envelope) => Envelope): Plan {
+  const current = decode(entry)
+  checkConditions(kind, expected, entry, current)
+  const next = change(current)
+  return { current, next, remove: isFinalized(current, next) }
+}
+
+function checkConditions(kind: AnyKind, expected: ObjectMeta, entry: Entry, current: Envelope | undefined): void {
+  const actual = { uid: current?.object.metadata.uid, resourceVersion: entry.revision }
+  for (const field of ['uid', 'resourceVersion'] as const) {
+    if (expected[field] === undefined || expected[field] === actual[field]) continue
+    const difference = `its ${field} is ${JSON.stringify(actual[field])}, not ${JSON.stringify(expected[field])}`
+    throw new ConflictError(`${describeObject(kind, expected)} has changed: ${difference}`)
+  }
+}
+
+function notFound(kind: AnyKind, metadata: ObjectMeta): NotFoundError {
+  return new NotFoundError(`${describeObject(kind, metadata)} does not exist`)
+}
+
+function alreadyExists(kind: AnyKind, metadata: ObjectMeta): AlreadyExistsError {
+  return new AlreadyExistsError(`${describeObject(kind, metadata)} already exists`)
+}
