@@ -1,0 +1,62 @@
+import { abortable, checkNumber, type Storage, systemClock } from '@reconcilekit/core'
+import type { BackendStorage } from '../backend-storage.ts'
+import { applyChecks } from './apply-checks.ts'
+import { inputChecks } from './input-checks.ts'
+import { listChecks } from './list-checks.ts'
+import { objectChecks } from './object-checks.ts'
+import { raceChecks } from './race-checks.ts'
+import { type Checks, Trial } from './trial.ts'
+import { watchChecks } from './watch-checks.ts'
+
+const checks: Checks = { ...objectChecks, ...inputChecks, ...applyChecks, ...listChecks, ...watchChecks, ...raceChecks }
+
+export interface ConformanceOptions<S extends Storage = Storage> {
+  /** Registers one test: `it` or `test` from vitest, node:test or the like. The tests must run one at a time. */
+  readonly test: (name: string, run: () => Promise<void>) => unknown
+  /** Called for each test, which closes the result. The store may be new or shared: tests use fresh namespaces. */
+  readonly open: () => S | Promise<S>
+  /**
+   * Discards the history before the newest revision, and resolves once that has taken effect. Kubernetes needs one
+   * that compacts its etcd, and `--watch-cache=false`. @default the `compact` method of a `backendStorage`
+   */
+  readonly compact?: (storage: S) => Promise<unknown>
+  /** For a store in which a namespace must exist before it is used. */
+  readonly createNamespace?: (name: string, storage: S) => Promise<unknown>
+  /** How long one test may take. Keep it below the test runner's own limit. @default 30_000 */
+  readonly timeoutMs?: number
+}
+
+/**
+ * Registers the tests that every `Storage` passes, Kubernetes included. They leave objects behind and discard
+ * history, so point them only at a store that exists for testing.
+ */
+export function testStorage<S extends Storage>(options: ConformanceOptions<S>): void {
+  const { test, open, compact = compactBackend, createNamespace, timeoutMs = 30_000 } = options
+  checkNumber('timeoutMs', timeoutMs, 'a positive number')
+  for (const [name, check] of Object.entries(checks)) {
+    test(name, async () => {
+      const storage = await open()
+      const over = new AbortController()
+      const deadline = new AbortController()
+      const cancelTimer = systemClock.setTimer(timeoutMs, () => {
+        const hint = 'a call never returned, or a watch never sent an event or error that was due'
+        deadline.abort(new Error(`"${name}" did not finish within ${timeoutMs} ms: ${hint}`))
+      })
+      const trial = new Trial(storage, over.signal, {
+        compact: () => compact(storage),
+        createNamespace: async (namespace) => createNamespace?.(namespace, storage),
+      })
+      const run = trial.hooks.createNamespace(trial.namespace).then(() => check(trial))
+      const [outcome] = await Promise.allSettled([abortable(run, deadline.signal)])
+      over.abort()
+      const [closing] = await Promise.allSettled([abortable(storage.close(), deadline.signal)])
+      cancelTimer()
+      for (const step of [outcome, closing]) if (step.status === 'rejected') throw step.reason
+    })
+  }
+}
+
+function compactBackend(storage: Storage & Partial<Pick<BackendStorage, 'compact'>>): Promise<void> {
+  if (!storage.compact) throw new TypeError('This storage has no compact method, so testStorage needs a compact option')
+  return storage.compact()
+}
