@@ -17,6 +17,7 @@ export function environment({ clock, logger, random }: Partial<Environment>): En
 }
 
 const ranges = {
+  'a finite number': Number.isFinite,
   'a positive integer': (value: number) => Number.isInteger(value) && value > 0,
   'a positive number': (value: number) => Number.isFinite(value) && value > 0,
   'zero or more': (value: number) => Number.isFinite(value) && value >= 0,
