@@ -1,0 +1,170 @@
+import {
+  AlreadyExistsError,
+  ConflictError,
+  deepFreeze,
+  describeObject,
+  ForbiddenError,
+  InvalidError,
+  isTrimmed,
+  keyOf,
+  type Kind,
+  NotFoundError,
+  type ObjectMeta,
+  type ObjectRef,
+  parseKey,
+  type StoredObject,
+  UnsupportedError,
+  type WriteOptions,
+} from '@reconcilekit/core'
+import type { Cache } from './cache.ts'
+import type { Operation } from './context.ts'
+import type { Access } from './dependencies.ts'
+import { type Expectation, expectWrite } from './expectations.ts'
+import type { Scope } from './scope.ts'
+import { type Write, WriteLog, type WriteOutcome, type WriteVerb } from './write-log.ts'
+
+/** One run of one key: the only way from `ctx` to the store, and the record of what went that way. */
+export class Attempt {
+  readonly scope: Scope
+  readonly key: string
+  readonly ref: ObjectRef
+  /** The key's object as the run found it. */
+  readonly primary: StoredObject | undefined
+  readonly signal: AbortSignal
+  readonly writes = new WriteLog()
+  readonly expectations: Expectation[] = []
+  readonly #pending = new Set<Promise<unknown>>()
+  #settled = false
+
+  constructor(scope: Scope, key: string, signal: AbortSignal) {
+    this.scope = scope
+    this.key = key
+    this.ref = parseKey(key)
+    this.primary = scope.primary.get(this.ref)
+    this.signal = signal
+  }
+
+  /** @throws Error when the run is over, or the controller's `uses` leaves the operation out. */
+  check(operation?: Operation): void {
+    const { name, uses } = this.scope.controller
+    if (this.#settled) throw new Error(`The ctx of ${name} for ${this.key} was used after its run had settled`)
+    if (operation && !uses.includes(operation)) {
+      throw new TypeError(`Controller ${name} calls ctx.${operation}: add "${operation}" to "uses"`)
+    }
+  }
+
+  /** Starts an operation, which the run outlives even if the caller forgets to await it. */
+  perform<T>(operation: Operation, work: () => Promise<T>): Promise<T> {
+    const result = (async () => {
+      this.check(operation)
+      return work()
+    })()
+    const forget = (): boolean => this.#pending.delete(result)
+    this.#pending.add(result)
+    result.then(forget, forget)
+    return result
+  }
+
+  /** Waits for the operations that are still under way, and throws the first of their errors. */
+  async finishOperations(): Promise<void> {
+    const errors: unknown[] = []
+    while (this.#pending.size > 0) {
+      for (const result of await Promise.allSettled(this.#pending)) {
+        if (result.status === 'rejected') errors.push(result.reason)
+      }
+    }
+    if (errors.length > 0) throw errors[0]
+  }
+
+  /** Closes the run, once nothing of it is under way. */
+  async settle(): Promise<void> {
+    // The run has already failed if anything is left, and its own error is the one to report.
+    await this.finishOperations().catch(() => {})
+    this.#settled = true
+  }
+
+  /** Fills in the key's namespace, and pins the primary by its uid. */
+  locate<Ref extends ObjectMeta>(cache: Cache, ref: Ref): Ref {
+    if (typeof ref !== 'object' || ref === null) {
+      throw new TypeError(`Name a ${cache.kind.kind} with { namespace, name }, or with its metadata`)
+    }
+    const namespace = cache.kind.namespaced ? (ref.namespace ?? this.ref.namespace) : ref.namespace
+    const located = namespace === ref.namespace ? ref : { ...ref, namespace }
+    return this.isPrimary(cache, located) ? { ...located, uid: ref.uid ?? this.primary!.metadata.uid } : located
+  }
+
+  isPrimary(cache: Cache, { namespace, name }: ObjectMeta): boolean {
+    const isKey = name === this.ref.name && namespace === this.ref.namespace
+    return isKey && this.primary !== undefined && cache.resource === this.scope.primary.resource
+  }
+
+  depend(cache: Cache, ref: ObjectRef, access: Access): void {
+    this.scope.dependencies.addObject(this.key, cache, keyOf(ref), access)
+  }
+
+  /** The newest version that is at hand: this run's own last write, else the cache's. */
+  known(cache: Cache, ref: ObjectRef): StoredObject | undefined {
+    return this.writes.latest(cache.resource, keyOf(ref)) ?? cache.get(ref)
+  }
+
+  /** Reads past the cache. */
+  fetch(cache: Cache, { namespace, name }: ObjectRef): Promise<StoredObject | undefined> {
+    return this.scope.shared.storage.get(cache.kind as Kind<object>, { namespace, name }, { signal: this.signal })
+  }
+
+  /** The whole primary, with this run's writes. */
+  async wholePrimary(): Promise<StoredObject> {
+    const { primary: cache } = this.scope
+    const known = this.writes.latest(cache.resource, this.key) ?? this.primary!
+    const whole = isTrimmed(known) ? await this.fetch(cache, this.ref) : known
+    if (whole?.metadata.uid === known.metadata.uid) return whole
+    throw new ConflictError(`${describeObject(cache.kind, this.ref)} was deleted during its run`)
+  }
+
+  /** Sends a write that is conditional on `target`, whose version it first moves past this run's own writes. */
+  async send<Response extends StoredObject | void>(
+    cache: Cache,
+    verb: WriteVerb,
+    given: ObjectMeta,
+    call: (target: ObjectMeta, options: WriteOptions) => Promise<Response>,
+  ): Promise<Response> {
+    const { storage, term, observer } = this.scope.shared
+    this.signal.throwIfAborted()
+    term?.check()
+
+    const { kind, resource } = cache
+    const version =
+      given.resourceVersion && this.writes.chain(resource, keyOf(given as ObjectRef), given.resourceVersion)
+    const target = version === given.resourceVersion ? given : { ...given, resourceVersion: version }
+    const write: Write = { verb, resource, target }
+    const expecting = [...this.scope.caches].flatMap((one) =>
+      one.resource === resource ? expectWrite(one, write) : [],
+    )
+    const conclude = (outcome: WriteOutcome): void => {
+      write.outcome = outcome
+      this.expectations.push(...expecting.flatMap((expect) => expect(outcome) ?? []))
+    }
+
+    this.writes.add(write)
+    try {
+      const options = { signal: this.signal, fence: storage.capabilities.fencing ? term?.fence : undefined }
+      const info = { controller: this.scope.controller.name, verb, kind, object: describeObject(kind, target) }
+      const object = await observer.aroundWrite(info, () => call(target, options))
+      if (object && target.name === undefined) this.writes.addGenerated(write, object)
+      conclude(object ? { type: 'written', object: deepFreeze<StoredObject>(object) } : { type: 'deleted' })
+      return object
+    } catch (error) {
+      conclude({ type: classify(error, verb, target) })
+      throw error
+    }
+  }
+}
+
+function classify(error: unknown, verb: WriteVerb, target: ObjectMeta): 'deleted' | 'stale' | 'refused' | 'unknown' {
+  if (error instanceof NotFoundError)
+    return verb === 'delete' ? 'deleted' : target.resourceVersion ? 'stale' : 'refused'
+  if (error instanceof ConflictError || error instanceof AlreadyExistsError) return 'stale'
+  const isRefusal =
+    error instanceof InvalidError || error instanceof ForbiddenError || error instanceof UnsupportedError
+  return isRefusal ? 'refused' : 'unknown'
+}

@@ -1,0 +1,267 @@
+import {
+  describeObject,
+  type Logger,
+  type ObjectRef,
+  onAbort,
+  parseKey,
+  type StoredObject,
+  TerminalError,
+  toError,
+  withFields,
+} from '@reconcilekit/core'
+import type { Change } from '@reconcilekit/informer'
+import { type Result, type Workqueue, workqueue } from '@reconcilekit/workqueue'
+import { Attempt } from './attempt.ts'
+import { Barriers } from './barriers.ts'
+import type { Cache } from './cache.ts'
+import { OwnerTerminatingError } from './children.ts'
+import { dispatch } from './dispatch.ts'
+import { findUnconfirmed } from './expectations.ts'
+import { type Explanation, formatTrigger, type Trigger } from './explanation.ts'
+import { Failures } from './failures.ts'
+import type { ControllerHealth } from './health.ts'
+import { Router } from './routing.ts'
+import { RunTimers } from './run-timers.ts'
+import type { Scope } from './scope.ts'
+import { superviseSource } from './source.ts'
+import type { Ending } from './write-log.ts'
+
+/** A change on its way to one key. */
+interface Notice {
+  readonly cache: Cache
+  readonly change: Change<StoredObject>
+  /** The key asked for this object by a read or a mapping. */
+  readonly wasRead: boolean
+}
+
+/** A run, from its start until the caches have seen its writes. Until then a change may be its own. */
+interface Flight {
+  readonly attempt: Attempt
+  /** Absent while the run is going. */
+  ending?: Ending
+  /** Changes that cannot be judged before the run's responses and ending are known. */
+  readonly undecided: Notice[]
+}
+
+interface KeyState {
+  /** The first reason for the next run. */
+  nextTrigger?: Trigger
+  lastTrigger?: Trigger
+  lastRunAt?: number
+  flight?: Flight
+}
+
+/** Real changes go ahead of the first run of every key. */
+const startUpPriority = -1
+
+/** One controller at work, for one term: it turns changes into runs. */
+export class Loop {
+  readonly #scope: Scope
+  readonly #logger: Logger
+  readonly #queue: Workqueue<string>
+  readonly #router: Router
+  readonly #barriers: Barriers
+  readonly #timers: RunTimers
+  readonly #failures: Failures
+  readonly #keys = new Map<string, KeyState>()
+  #started = false
+
+  constructor(scope: Scope) {
+    const { name, concurrency, backoff, debounceMs, timeoutMs } = scope.controller
+    const { clock, random, logger, drainTimeoutMs } = scope.shared
+    this.#scope = scope
+    this.#logger = withFields(logger, { controller: name })
+    this.#failures = new Failures(this.#logger, clock)
+    this.#router = new Router(scope, (error, message) => this.#failures.log.error(error, {}, message))
+    this.#barriers = new Barriers(clock)
+    this.#timers = new RunTimers(clock, timeoutMs)
+    this.#queue = workqueue({
+      concurrency,
+      backoff,
+      debounceMs,
+      drainTimeoutMs,
+      clock,
+      random,
+      logger,
+      // Whoever runs next starts from the state of the store, so waiting keys need not hold up a stop.
+      drain: 'running',
+      handle: (key, { signal, failures, waitedMs }) => this.#run(key, signal, failures, waitedMs),
+      onError: (error, key, retry) => {
+        this.#failures.add(key, error, retry, this.#logFields(key))
+        // Nothing would ever clear the terminal error of a key that has no object.
+        if (retry.retryInMs === undefined && !scope.primary.get(parseKey(key))) this.#failures.clear(key)
+      },
+    })
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    const { caches, controller, shared } = this.#scope
+    const informers = [...caches].flatMap((cache) => [...cache.informers.values()])
+    try {
+      // A standby's caches may lack the last writes of the leader before it.
+      await Promise.all(informers.map((one) => (shared.term ? one.refresh(signal) : one.synced(signal))))
+    } catch (error) {
+      if (signal.aborted) return
+      throw error
+    }
+
+    const cleanups = [...caches].flatMap((cache) => this.#listen(cache))
+    cleanups.push(onAbort(shared.term?.lost, () => this.#timers.abortAll(shared.term?.lost.reason)))
+    for (const key of this.#router.initialKeys()) this.#wake(key, { type: 'start' }, startUpPriority)
+    this.#started = true
+    try {
+      const { source } = controller
+      const wake = (ref: ObjectRef): void => this.#wake(this.#router.keyFor(ref), { type: 'source' })
+      await Promise.all([
+        this.#queue.run(signal),
+        source && superviseSource(() => source(wake, signal), this.#failures.log, shared, signal),
+      ])
+    } finally {
+      for (const cleanUp of cleanups) cleanUp()
+      this.#barriers.close()
+    }
+  }
+
+  health(): ControllerHealth {
+    const { name, concurrency } = this.#scope.controller
+    const started = this.#started
+    return { name, started, concurrency, ...this.#queue.stats(), ...this.#timers.ages(), failing: this.#failures.all() }
+  }
+
+  explain(key: string): Explanation {
+    const { lastTrigger, lastRunAt } = this.#keys.get(key) ?? {}
+    const queued = this.#queue.inspect(key)
+    const failure = this.#failures.of(key)
+    const ref = parseKey(key)
+    const error = this.#scope.primary.informerFor(ref.namespace)?.rejection(ref) ?? failure?.error
+    return {
+      state: queued?.state ?? 'idle',
+      lastTrigger,
+      lastRunAt,
+      dependencies: this.#scope.dependencies.describe(key),
+      awaitedWrites: this.#barriers.awaitedBy(key),
+      failures: failure?.failures ?? 0,
+      lastError: error && String(error),
+      nextRunInMs: queued?.dueInMs,
+    }
+  }
+
+  #listen(cache: Cache): (() => void)[] {
+    return [...cache.informers.values()].flatMap((informer) => [
+      informer.on('change', (change) => this.#onChange(cache, change)),
+      informer.on('reject', ({ key }) => this.#onValidity(cache, key)),
+      informer.on('progress', () => this.#barriers.check(informer)),
+      informer.on('rewind', () => {
+        this.#scope.applied.clear()
+        this.#scope.statuses.clear()
+        this.#barriers.expireAll()
+      }),
+    ])
+  }
+
+  #onChange(cache: Cache, change: Change<StoredObject>): void {
+    // The first run of every key covers what the cache already held.
+    if (change.cause === 'initial') return
+    if (change.type === 'delete') {
+      this.#scope.applied.forget(change.old.metadata.uid)
+      this.#scope.statuses.forget(change.old.metadata.uid)
+    }
+    for (const [key, wasRead] of this.#router.keysFor(cache, change)) this.#notify(key, { cache, change, wasRead })
+  }
+
+  #onValidity(cache: Cache, objectKey: string): void {
+    const trigger: Trigger = { type: 'validity', object: `${cache.kind.kind} ${objectKey}` }
+    if (cache === this.#scope.primary) this.#wake(objectKey, trigger)
+    for (const { key } of this.#scope.dependencies.on(cache, objectKey)) this.#wake(key, trigger)
+  }
+
+  #notify(key: string, notice: Notice): void {
+    const { cache, change, wasRead } = notice
+    const flight = this.#keys.get(key)?.flight
+    if (flight?.attempt.writes.concerns(cache, change)) {
+      if (!flight.ending) return void flight.undecided.push(notice)
+      if (flight.attempt.writes.explains(cache, change, wasRead, flight.ending)) return
+    }
+    this.#wake(key, { type: change.type, object: describeObject(cache.kind, change.object.metadata) })
+  }
+
+  #wake(key: string, trigger: Trigger, priority = 0): void {
+    this.#stateOf(key).nextTrigger ??= trigger
+    if (this.#queue.add(key, { priority })) this.#scope.shared.observer.queued(this.#scope.controller.name)
+  }
+
+  async #run(key: string, stop: AbortSignal, failures: number, waitedMs: number): Promise<Result> {
+    const { controller, primary, shared } = this.#scope
+    const state = this.#stateOf(key)
+    const trigger = state.nextTrigger ?? { type: failures > 0 ? 'retry' : 'requeue' }
+    Object.assign(state, { nextTrigger: undefined, lastTrigger: trigger, lastRunAt: shared.clock.now() })
+
+    // An invalid object is neither reconciled nor gone. The informer has reported it, and says when it is mended.
+    const ref = parseKey(key)
+    if (primary.informerFor(ref.namespace)?.rejection(ref)) return this.#failures.clear(key)
+
+    const timer = this.#timers.start(key, stop)
+    const attempt = new Attempt(this.#scope, key, timer.signal)
+    const flight: Flight = (state.flight = { attempt, undecided: [] })
+    let ending: Ending = 'succeeded'
+    try {
+      return await shared.observer.aroundRun({ controller: controller.name, key, trigger, waitedMs }, async () => {
+        shared.term?.check()
+        const result = await dispatch(attempt).catch(ignoreOwnerTerminating)
+        await attempt.finishOperations()
+        // A run that gave up on seeing its signal has not done its work.
+        timer.signal.throwIfAborted()
+        return result
+      })
+    } catch (thrown) {
+      const error = toError(timer.signal.aborted ? timer.signal.reason : thrown)
+      ending = error instanceof TerminalError ? 'terminal' : 'failed'
+      throw error
+    } finally {
+      await attempt.settle()
+      timer.stop()
+      this.#land(key, flight, ending)
+    }
+  }
+
+  /** Settles a run's dependencies and undecided changes, and keeps its key back until the caches have its writes. */
+  #land(key: string, flight: Flight, ending: Ending): void {
+    const { dependencies } = this.#scope
+    const { primary, expectations } = flight.attempt
+    if (!primary) dependencies.drop(key)
+    else if (ending === 'succeeded') dependencies.replace(key)
+    else dependencies.extend(key)
+    if (ending === 'succeeded') {
+      this.#failures.clear(key)
+      this.#logger.debug(this.#logFields(key), 'Reconciled')
+    }
+
+    flight.ending = ending
+    for (const notice of flight.undecided.splice(0)) this.#notify(key, notice)
+
+    const release = this.#queue.hold(key)
+    this.#barriers.raise(key, expectations, () => {
+      const state = this.#stateOf(key)
+      state.flight = undefined
+      const lost = ending === 'failed' ? undefined : findUnconfirmed(expectations)
+      if (lost) this.#wake(key, { type: 'unconfirmed', object: lost.description })
+      if (!primary && ending !== 'failed' && !state.nextTrigger) this.#keys.delete(key)
+      release()
+    })
+  }
+
+  #stateOf(key: string): KeyState {
+    let state = this.#keys.get(key)
+    if (!state) this.#keys.set(key, (state = {}))
+    return state
+  }
+
+  #logFields(key: string): Record<string, unknown> {
+    const trigger = this.#keys.get(key)?.lastTrigger
+    return { key, trigger: trigger && formatTrigger(trigger), dependsOn: this.#scope.dependencies.describe(key, 8) }
+  }
+}
+
+function ignoreOwnerTerminating(error: unknown): void {
+  if (!(error instanceof OwnerTerminatingError)) throw error
+}

@@ -1,0 +1,194 @@
+import {
+  checkNumber,
+  environment,
+  type Environment,
+  keyOf,
+  type ObjectRef,
+  onAbort,
+  type Storage,
+} from '@reconcilekit/core'
+import { type LeaderElection, leaderElection, type LeaderElectionOptions, type Term } from '@reconcilekit/lease'
+import { type AnyInformer, Cache } from './cache.ts'
+import { cachedKinds, type Controller } from './controller.ts'
+import { converge, type ConvergeOptions } from './convergence.ts'
+import { EventRecorder } from './events.ts'
+import type { Explanation } from './explanation.ts'
+import { type Health, summarize } from './health.ts'
+import { Loop } from './loop.ts'
+import { combineObservers, type Observer } from './observer.ts'
+import { orphanCollectors } from './orphans.ts'
+import { Scope } from './scope.ts'
+import { cacheIdOf } from './view.ts'
+
+export interface RuntimeOptions extends Partial<Environment> {
+  readonly storage: Storage
+  /** Limits the caches of namespaced kinds, except views that name their own. @default all */
+  readonly namespaces?: readonly string[]
+  /** Reconciles only while this process holds the named Lease. A standby keeps its caches warm. */
+  readonly leaderElection?: Omit<LeaderElectionOptions, 'storage' | keyof Environment>
+  /** How long a stop lets runs finish before it aborts their signals. @default 25_000 */
+  readonly drainTimeoutMs?: number
+  readonly observers?: readonly Observer[]
+}
+
+/** Controllers that run together, and share their caches. */
+export interface Runtime {
+  /** Works until `signal` aborts, lets current runs finish, and resolves when nothing is left. Call it once. */
+  run(signal: AbortSignal): Promise<void>
+  health(): Health
+  /** Why a key last ran, and what it is waiting for. */
+  explain(controller: string, ref: ObjectRef): Explanation
+  /**
+   * Resolves when every controller has dealt with everything that its caches have seen.
+   * @throws Error naming the causes, when a cache or the remaining keys keep failing.
+   */
+  converged(options?: ConvergeOptions): Promise<void>
+}
+
+/** Runs controllers until the signal aborts. To ask about them meanwhile, use `runtime`. */
+export async function run(
+  controllers: readonly Controller[],
+  { signal, ...options }: RuntimeOptions & { readonly signal: AbortSignal },
+): Promise<void> {
+  return runtime(controllers, options).run(signal)
+}
+
+export function runtime(controllers: readonly Controller[], options: RuntimeOptions): Runtime {
+  return new SharedRuntime(controllers, options)
+}
+
+/** The controllers of one term, or of the one to come. */
+interface Shift {
+  readonly loops: ReadonlyMap<string, Loop>
+  readonly events: EventRecorder
+}
+
+class SharedRuntime implements Runtime {
+  readonly #options: RuntimeOptions
+  readonly #environment: Environment
+  readonly #controllers: readonly Controller[]
+  readonly #caches = new Map<unknown, Cache>()
+  readonly #election: LeaderElection | undefined
+  readonly #ended = new AbortController()
+  #shift: Shift
+  #hasRun = false
+
+  constructor(controllers: readonly Controller[], options: RuntimeOptions) {
+    checkArguments(controllers, options)
+    const { storage, namespaces } = options
+    this.#options = options
+    this.#environment = environment(options)
+    const collectors = storage.capabilities.garbageCollection ? [] : orphanCollectors(controllers, storage)
+    this.#controllers = [...controllers, ...collectors]
+
+    const pruned = new Set(
+      controllers.flatMap(({ writes, uses }) => (uses.includes('prune') ? writes : [])).map(cacheIdOf),
+    )
+    for (const kind of controllers.flatMap(cachedKinds)) {
+      const id = cacheIdOf(kind)
+      if (this.#caches.has(id)) continue
+      this.#caches.set(
+        id,
+        new Cache(kind, { ...this.#environment, storage, namespaces, indexChildren: pruned.has(id) }),
+      )
+    }
+    this.#election =
+      options.leaderElection && leaderElection({ ...options.leaderElection, ...this.#environment, storage })
+    this.#shift = this.#newShift(undefined)
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    if (!(signal instanceof AbortSignal)) throw new TypeError('run needs a signal to stop by, such as shutdownSignal()')
+    if (this.#hasRun) throw new Error('A runtime runs only once')
+    this.#hasRun = true
+
+    const stopping = new AbortController()
+    const stopListening = onAbort(signal, () => stopping.abort(signal.reason))
+    const errors: unknown[] = []
+    const supervise = async (task: () => Promise<void> | undefined): Promise<void> => {
+      try {
+        await task()
+      } catch (error) {
+        errors.push(error)
+        stopping.abort(error)
+      }
+    }
+
+    // Caches and observers outlast the controllers, whose last runs still need them.
+    const support = [
+      ...this.#informers().map((informer) => supervise(() => informer.run(this.#ended.signal))),
+      ...(this.#options.observers ?? []).map((observer) => supervise(() => observer.run?.(this, this.#ended.signal))),
+    ]
+    const stopOthers = this.#informers().map((informer) => informer.on('rewind', () => this.#refreshAllBut(informer)))
+    await supervise(() =>
+      this.#election
+        ? this.#election.run(stopping.signal, (term) => this.#work((this.#shift = this.#newShift(term)), term.signal))
+        : this.#work(this.#shift, stopping.signal),
+    )
+    this.#ended.abort(errors[0] ?? new Error('The runtime has stopped'))
+    await Promise.all(support)
+    for (const stop of [stopListening, ...stopOthers]) stop()
+    if (errors.length > 0) throw errors[0]
+  }
+
+  health(): Health {
+    return summarize({
+      caches: [...this.#caches.values()].flatMap(({ resource, informers }) =>
+        Array.from(informers, ([namespace, one]) => ({ resource, namespace, size: one.size, ...one.health() })),
+      ),
+      controllers: Array.from(this.#shift.loops.values(), (loop) => loop.health()),
+      leadership: this.#election?.state(),
+    })
+  }
+
+  explain(controller: string, ref: ObjectRef): Explanation {
+    const loop = this.#shift.loops.get(controller)
+    if (!loop) throw new RangeError(`No controller is named ${JSON.stringify(controller)}`)
+    return loop.explain(keyOf(ref))
+  }
+
+  converged(options: ConvergeOptions = {}): Promise<void> {
+    const signal = AbortSignal.any([this.#ended.signal, ...(options.signal ? [options.signal] : [])])
+    return converge(() => this.health(), this.#environment.clock, { ...options, signal })
+  }
+
+  async #work({ loops, events }: Shift, signal: AbortSignal): Promise<void> {
+    await Promise.all(Array.from(loops.values(), (loop) => loop.run(signal)))
+    await events.close()
+    this.#shift = this.#newShift(undefined)
+  }
+
+  /** Each term starts afresh, since another leader may have been at work since the last. */
+  #newShift(term: Term | undefined): Shift {
+    const { storage, drainTimeoutMs, observers = [] } = this.#options
+    const events = new EventRecorder(storage, this.#environment)
+    const observer = combineObservers(observers)
+    const shared = { ...this.#environment, storage, caches: this.#caches, events, observer, drainTimeoutMs, term }
+    return { events, loops: new Map(this.#controllers.map((one) => [one.name, new Loop(new Scope(one, shared))])) }
+  }
+
+  /** A restore affects every kind, but shows only in those whose position the store has not yet reached again. */
+  #refreshAllBut(rewound: AnyInformer): void {
+    for (const informer of this.#informers()) {
+      // It rejects only when the informer stops.
+      if (informer !== rewound) informer.refresh().catch(() => {})
+    }
+  }
+
+  #informers(): AnyInformer[] {
+    return [...this.#caches.values()].flatMap(({ informers }) => [...informers.values()])
+  }
+}
+
+function checkArguments(controllers: readonly Controller[], { storage, drainTimeoutMs }: RuntimeOptions): void {
+  if (!Array.isArray(controllers) || !controllers.every((one: Controller) => one?.uses)) {
+    throw new TypeError('Expected a list of controllers, each made by controller()')
+  }
+  if (!storage?.capabilities) {
+    throw new TypeError(`storage must be a Storage${storage instanceof Promise ? ', not a promise: await it' : ''}`)
+  }
+  if (drainTimeoutMs !== undefined) checkNumber('drainTimeoutMs', drainTimeoutMs, 'zero or more')
+  const names = controllers.map(({ name }: Controller) => name)
+  const repeated = names.find((name, i) => names.indexOf(name) < i)
+  if (repeated) throw new TypeError(`Two controllers are named ${repeated}`)
+}

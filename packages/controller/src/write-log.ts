@@ -1,0 +1,107 @@
+import { keyOf, type ObjectMeta, type StoredObject } from '@reconcilekit/core'
+import type { Change } from '@reconcilekit/informer'
+import type { Cache } from './cache.ts'
+
+export type WriteVerb = 'create' | 'update' | 'updateStatus' | 'apply' | 'delete'
+
+/** One request of a run to the store. */
+export interface Write {
+  readonly verb: WriteVerb
+  readonly resource: string
+  /** The object, with the `uid` and `resourceVersion` on which the write is conditional. */
+  readonly target: ObjectMeta
+  /** Absent until the response is in. */
+  outcome?: WriteOutcome
+}
+
+export type WriteOutcome =
+  | { readonly type: 'written'; readonly object: StoredObject }
+  /** `stale`: refused because the object is not as the writer thought. `refused`: for another reason. */
+  | { readonly type: 'deleted' | 'stale' | 'refused' | 'unknown' }
+
+/** How a run ended. After `failed` a retry is due; after `terminal` none is. */
+export type Ending = 'succeeded' | 'failed' | 'terminal'
+
+/** The writes of one run, which tell its own events from those of others. */
+export class WriteLog {
+  readonly #byObject = new Map<string, Write[]>()
+
+  add(write: Write): void {
+    const { namespace, name = '' } = write.target
+    this.#addAs(keyOf({ namespace, name }), write)
+  }
+
+  /** Files a write under the name that the store generated for it. */
+  addGenerated(write: Write, object: StoredObject): void {
+    this.#addAs(keyOf(object.metadata), write)
+  }
+
+  /** Whether a change could be the work of this run, whose responses may not all be in. */
+  concerns(cache: Cache, { key, object }: Change<StoredObject>): boolean {
+    const unnamed = keyOf({ namespace: object.metadata.namespace, name: '' })
+    return this.#to(cache.resource, key).length > 0 || this.#to(cache.resource, unnamed).length > 0
+  }
+
+  /** The object as this run last wrote it. */
+  latest(resource: string, objectKey: string): StoredObject | undefined {
+    const outcomes = this.#to(resource, objectKey).map(({ outcome }) => outcome)
+    const last = outcomes.findLast((outcome) => outcome?.type === 'written' || outcome?.type === 'deleted')
+    return last?.type === 'written' ? last.object : undefined
+  }
+
+  /** Whether this run has sent a write to the object, so that the cache may be behind. */
+  touched(resource: string, objectKey: string): boolean {
+    return this.#to(resource, objectKey).length > 0
+  }
+
+  /** Follows a version through this run's own writes, so that they do not conflict with each other. */
+  chain(resource: string, objectKey: string, version: string): string {
+    let latest = version
+    for (const { target, outcome } of this.#to(resource, objectKey)) {
+      if (outcome?.type === 'written' && target.resourceVersion === latest) {
+        latest = outcome.object.metadata.resourceVersion
+      }
+    }
+    return latest
+  }
+
+  /** Whether a change need not wake the settled run's key. `wasRead`: the key asked for this object by reading it. */
+  explains(cache: Cache, change: Change<StoredObject>, wasRead: boolean, ending: Ending): boolean {
+    const writes = this.#to(cache.resource, change.key)
+    // A retry is due anyway, so no wake-up can be lost here.
+    if (ending === 'failed') return writes.some((write) => mayHaveCaused(write, change))
+    if (change.cause !== 'watch' || (wasRead && ending === 'succeeded')) return false
+    return writes.some((write) => isPureEcho(write, change))
+  }
+
+  #addAs(objectKey: string, write: Write): void {
+    this.#byObject.set(`${write.resource} ${objectKey}`, [...this.#to(write.resource, objectKey), write])
+  }
+
+  #to(resource: string, objectKey: string): readonly Write[] {
+    return this.#byObject.get(`${resource} ${objectKey}`) ?? []
+  }
+}
+
+function isPureEcho({ target, outcome }: Write, { type, object, old }: Change<StoredObject>): boolean {
+  return (
+    type !== 'delete' &&
+    outcome?.type === 'written' &&
+    target.resourceVersion === old?.metadata.resourceVersion &&
+    outcome.object.metadata.resourceVersion === object.metadata.resourceVersion
+  )
+}
+
+function mayHaveCaused({ target, outcome }: Write, { type, object: { metadata } }: Change<StoredObject>): boolean {
+  switch (outcome?.type) {
+    case 'written':
+      return (
+        outcome.object.metadata.resourceVersion === metadata.resourceVersion &&
+        target.resourceVersion !== metadata.resourceVersion
+      )
+    case 'deleted':
+      return target.uid === metadata.uid && (type === 'delete' || metadata.deletionTimestamp !== undefined)
+    default:
+      return outcome?.type === 'unknown'
+  }
+}
