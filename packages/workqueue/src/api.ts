@@ -1,0 +1,97 @@
+import type { Backoff, Environment } from '@reconcilekit/core'
+
+/** What a handler returns. A `requeueAfterMs` of zero or less makes the key due at once. */
+export type Result = void | { readonly requeueAfterMs?: number }
+
+export interface RunContext {
+  /** Aborts when a stop has taken longer than `drainTimeoutMs`. */
+  readonly signal: AbortSignal
+  /** The key's failures in a row, before this run. */
+  readonly failures: number
+  /** The time since the key fell due. */
+  readonly waitedMs: number
+}
+
+export interface Failure {
+  /** The key's failures in a row, this one included. */
+  readonly failures: number
+  /** Undefined when there will be no retry, and zero when the key is already due again. */
+  readonly retryInMs: number | undefined
+}
+
+export interface RateLimit {
+  readonly perSecond: number
+  /** How many runs may start together after a quiet spell. */
+  readonly burst: number
+}
+
+export interface WorkqueueOptions<K = string> extends Partial<Environment> {
+  /** Does the work for one key. A throw is retried with backoff, unless it is a `TerminalError`. */
+  readonly handle: (key: K, context: RunContext) => Result | Promise<Result>
+  /** How many keys may run at once. @default 8 */
+  readonly concurrency?: number
+  /** @default { baseMs: 5, maxMs: 15_000 } */
+  readonly backoff?: Partial<Backoff>
+  /** An added key waits until its adds pause for this long, but at most five times as long in all. @default 0 */
+  readonly debounceMs?: number
+  /** Limits how often runs start, over all keys. @default no limit */
+  readonly rateLimit?: RateLimit
+  /** What a stop finishes: running keys and those already due, or only running ones. @default 'queued' */
+  readonly drain?: 'queued' | 'running'
+  /** After this long, a stop aborts the handlers' signal and starts nothing more. @default 25_000 */
+  readonly drainTimeoutMs?: number
+  /** Hears of every failed run. @default logs each new cause of a key's failures */
+  readonly onError?: (error: Error, key: K, failure: Failure) => void | Promise<void>
+}
+
+export interface AddOptions {
+  /** Any finite number; higher runs first. Merged adds keep the highest. @default 0 */
+  readonly priority?: number
+  /** Of a key's delayed adds the earliest wins, and no run cancels it. Zero or less is no delay. @default 0 */
+  readonly delayMs?: number
+}
+
+/** How many keys are in each state. A key is in one: the first of running, held, waiting and delayed that fits. */
+export interface QueueStats {
+  /** Due, and waiting for a worker, the rate limit or the end of a debounce. */
+  readonly waiting: number
+  readonly running: number
+  /** Under a hold, whether due or not. */
+  readonly held: number
+  /** To fall due later, through a retry, a requeue or a delayed add. */
+  readonly delayed: number
+}
+
+export interface KeyStatus {
+  readonly state: keyof QueueStats
+  /** Failures in a row. */
+  readonly failures: number
+  /** Present when the key is not due now, but will be. */
+  readonly dueInMs?: number
+}
+
+/** Keys are told apart as a `Map` does it. */
+export interface Workqueue<K = string> {
+  /**
+   * Asks for a run of `key` that starts after this call. The handler is never called from within `add`.
+   * @returns true if this made the key due; false if it already was, the add is delayed, or the queue has stopped.
+   */
+  add(key: K, options?: AddOptions): boolean
+
+  /**
+   * Keeps `key` from starting until the returned function is called. Adds and retries meanwhile are remembered.
+   * A held key takes no worker and never delays a stop. Holds stack, and releasing one twice is harmless.
+   */
+  hold(key: K): () => void
+
+  /** Undefined for a key at rest. */
+  inspect(key: K): KeyStatus | undefined
+
+  stats(): QueueStats
+
+  /** Resolves when no key is waiting, running or held, or the queue has stopped. */
+  idle(signal?: AbortSignal): Promise<void>
+
+  /** Works until `signal` aborts, then drains. Resolves when every handler has settled. A queue runs once. */
+  run(signal: AbortSignal): Promise<void>
+}

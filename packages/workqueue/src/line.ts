@@ -1,0 +1,98 @@
+import { Heap, type HeapNode } from './heap.ts'
+
+/** Members carry their own links, so that a place in line costs no allocation. */
+export interface Member<Self> {
+  /** Must not change while the member is in line. */
+  readonly priority: number
+  /** Neighbours in the ring of members with this priority. Undefined out of line. */
+  ahead: Self | undefined
+  behind: Self | undefined
+  /** Neighbours in order of arrival. */
+  older: Self | undefined
+  newer: Self | undefined
+}
+
+interface Level<M> extends HeapNode {
+  front: M
+}
+
+/** How many times in a row the oldest member can be passed over. */
+const patience = 9
+
+/** Serves by priority and then by arrival, except that the oldest member gets at least every tenth turn. */
+export class Line<M extends Member<M>> {
+  readonly #levels = new Map<number, Level<M>>()
+  readonly #ranking = new Heap<Level<M>>()
+  #oldest: M | undefined
+  #newest: M | undefined
+  #passedOver = 0
+
+  get empty(): boolean {
+    return this.#oldest === undefined
+  }
+
+  has(member: M): boolean {
+    return member.ahead !== undefined
+  }
+
+  join(member: M): void {
+    member.older = this.#newest
+    if (this.#newest) this.#newest.newer = member
+    else this.#oldest = member
+    this.#newest = member
+    this.#joinLevel(member)
+  }
+
+  leave(member: M): void {
+    const { older, newer } = member
+    if (older) older.newer = newer
+    else this.#oldest = newer
+    if (newer) newer.older = older
+    else this.#newest = older
+    member.older = member.newer = undefined
+    this.#leaveLevel(member)
+  }
+
+  /** Moves a member to the back of another priority. It keeps its age. */
+  move(member: M & { priority: number }, priority: number): void {
+    this.#leaveLevel(member)
+    member.priority = priority
+    this.#joinLevel(member)
+  }
+
+  /** Removes the member whose turn it is. The line must not be empty. */
+  take(): M {
+    const member = this.#passedOver < patience ? this.#ranking.first!.front : this.#oldest!
+    this.#passedOver = member === this.#oldest ? 0 : this.#passedOver + 1
+    this.leave(member)
+    return member
+  }
+
+  #joinLevel(member: M): void {
+    const front = this.#levels.get(member.priority)?.front
+    if (front) {
+      member.ahead = front.ahead
+      member.behind = front
+      front.ahead!.behind = member
+      front.ahead = member
+    } else {
+      member.ahead = member.behind = member
+      const level = { rank: 0 - member.priority, slot: 0, front: member }
+      this.#levels.set(member.priority, level)
+      this.#ranking.add(level)
+    }
+  }
+
+  #leaveLevel(member: M): void {
+    const level = this.#levels.get(member.priority)!
+    if (member.behind === member) {
+      this.#levels.delete(member.priority)
+      this.#ranking.remove(level)
+    } else {
+      member.ahead!.behind = member.behind
+      member.behind!.ahead = member.ahead
+      if (level.front === member) level.front = member.behind!
+    }
+    member.ahead = member.behind = undefined
+  }
+}

@@ -1,0 +1,151 @@
+import { abortable, onAbort } from '@reconcilekit/core'
+import type { AddOptions, KeyStatus, QueueStats, Workqueue, WorkqueueOptions } from './api.ts'
+import { Ledger } from './ledger.ts'
+import { checkFinite, type Settings, settingsOf } from './settings.ts'
+import { Workers } from './workers.ts'
+
+/**
+ * A queue of keys to work on. Adds of one key merge, a key never runs twice at once, and every add is followed by a
+ * run that starts after it.
+ * @throws RangeError or TypeError naming an option that is wrong.
+ */
+export function workqueue<K = string>(options: WorkqueueOptions<K>): Workqueue<K> {
+  return new Queue(settingsOf(options))
+}
+
+class Queue<K> implements Workqueue<K> {
+  readonly #settings: Settings<K>
+  readonly #workers: Workers<K>
+  readonly #stopped = Promise.withResolvers<void>()
+  #ledger = new Ledger<K>()
+  #phase: 'new' | 'running' | 'draining' | 'stopped' = 'new'
+  #drainEndsAt = Infinity
+  #idle: PromiseWithResolvers<void> | undefined
+  #timer: { readonly at: number; readonly cancel: () => void } | undefined
+  #stepScheduled = false
+
+  constructor(settings: Settings<K>) {
+    this.#settings = settings
+    this.#workers = new Workers(settings, this.#ledger, () => this.#scheduleStep())
+  }
+
+  add(key: K, { priority = 0, delayMs = 0 }: AddOptions = {}): boolean {
+    checkFinite('priority', priority)
+    checkFinite('delayMs', delayMs)
+    if (this.#phase === 'draining' || this.#phase === 'stopped') return false
+    const { clock, debounceMs } = this.#settings
+    this.#scheduleStep()
+    if (delayMs <= 0) return this.#ledger.add(key, priority, clock.monotonic(), debounceMs)
+    this.#ledger.addAt(key, priority, clock.monotonic() + delayMs)
+    return false
+  }
+
+  hold(key: K): () => void {
+    const change = (by: 1 | -1): void => {
+      if (this.#phase === 'stopped') return
+      this.#ledger.changeHolds(key, by)
+      this.#scheduleStep()
+    }
+    let released = false
+    change(1)
+    return () => {
+      if (!released) change(-1)
+      released = true
+    }
+  }
+
+  inspect(key: K): KeyStatus | undefined {
+    return this.#ledger.inspect(key, this.#settings.clock.monotonic())
+  }
+
+  stats(): QueueStats {
+    return { ...this.#ledger.counts }
+  }
+
+  async idle(signal?: AbortSignal): Promise<void> {
+    signal?.throwIfAborted()
+    if (this.#busy) await abortable((this.#idle ??= Promise.withResolvers()).promise, signal)
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    if (this.#phase !== 'new') throw new Error('A workqueue runs once, and run() was already called on this one')
+    this.#phase = 'running'
+    this.#scheduleStep()
+    onAbort(signal, () => this.#drain())
+    await this.#stopped.promise
+  }
+
+  get #busy(): boolean {
+    const { waiting, running, held } = this.#ledger.counts
+    return waiting + running + held > 0
+  }
+
+  #drain(): void {
+    const { clock, drain, drainTimeoutMs } = this.#settings
+    const now = clock.monotonic()
+    this.#phase = 'draining'
+    this.#drainEndsAt = now + drainTimeoutMs
+    this.#workers.draining = true
+    this.#ledger.ring(now)
+    this.#ledger.close(drain === 'queued')
+    this.#scheduleStep()
+  }
+
+  /** Steps are deferred so that no handler runs inside its caller, and so that adds made together are ranked together. */
+  #scheduleStep(): void {
+    if (this.#stepScheduled) return
+    this.#stepScheduled = true
+    void Promise.resolve().then(() => {
+      this.#stepScheduled = false
+      this.#step()
+    })
+  }
+
+  /** Does whatever the present state calls for. It follows every change, so no path can forget a wake-up. */
+  #step(): void {
+    if (this.#phase === 'running' || this.#phase === 'draining') {
+      const now = this.#settings.clock.monotonic()
+      const { counts } = this.#ledger
+      if (now >= this.#drainEndsAt && counts.waiting + counts.running > 0) this.#abandonDrain()
+      this.#ledger.ring(now)
+      const nextStartAt = this.#workers.dispatch()
+      if (this.#phase === 'draining' && counts.waiting + counts.running === 0) this.#stop()
+      else this.#setTimer(Math.min(nextStartAt, this.#ledger.nextAlarmAt, this.#drainEndsAt))
+    }
+    if (this.#idle && !this.#busy) {
+      this.#idle.resolve()
+      this.#idle = undefined
+    }
+  }
+
+  #abandonDrain(): void {
+    const { logger, drainTimeoutMs } = this.#settings
+    const { running, waiting } = this.#ledger.counts
+    const message = `The queue did not drain within ${drainTimeoutMs} ms`
+    logger.warn({ running, dropped: waiting }, message)
+    this.#drainEndsAt = Infinity
+    this.#ledger.close(false)
+    this.#workers.abort(new DOMException(message, 'AbortError'))
+  }
+
+  #stop(): void {
+    this.#phase = 'stopped'
+    this.#setTimer(Infinity)
+    // Only held keys are left.
+    this.#ledger = new Ledger()
+    this.#stopped.resolve()
+  }
+
+  #setTimer(at: number): void {
+    if (at === (this.#timer?.at ?? Infinity)) return
+    this.#timer?.cancel()
+    this.#timer = undefined
+    if (at === Infinity) return
+    const { clock } = this.#settings
+    const cancel = clock.setTimer(at - clock.monotonic(), () => {
+      this.#timer = undefined
+      this.#step()
+    })
+    this.#timer = { at, cancel }
+  }
+}
