@@ -1,0 +1,164 @@
+import {
+  checkRevision,
+  type CollectionOptions,
+  compareRevisions,
+  type Environment,
+  ExpiredError,
+  type Kind,
+  onAbort,
+  sleep,
+  type Storage,
+  type StoredObject,
+  toError,
+  UnavailableError,
+} from '@reconcilekit/core'
+import type { Condition } from './condition.ts'
+import type { Mirror } from './mirror.ts'
+import type { Refreshes } from './refreshes.ts'
+import { Slices } from './slices.ts'
+
+/** How long a watch may take to deliver its opening bookmark. */
+const openingMs = 15_000
+/** A watch that stays open this long works. */
+const provenMs = 1000
+/** Every watch is replaced after between one and two times this, in case it has died unnoticed. */
+const lifetimeMs = 5 * 60_000
+/** The pause after a watch that brought changes, but ended before it was proven. */
+const shortWatchPauseMs = 250
+/** After this many lists in a row have lost their snapshot between pages, one is tried without pages. */
+const expiredListsBeforeUnpaged = 2
+
+export interface FollowerParts extends Environment {
+  readonly storage: Pick<Storage, 'list' | 'watch'>
+  readonly kind: Kind<unknown>
+  readonly collection: CollectionOptions
+  readonly pageSize: number
+  readonly mirror: Pick<Mirror<StoredObject>, 'revision' | 'replace' | 'apply' | 'rewind'>
+  readonly condition: Condition
+  readonly refreshes: Refreshes
+  readonly onListed: () => void
+}
+
+/** The list-and-watch loop. It makes one call to the store at a time, so a list never races a watch. */
+export class Follower {
+  readonly #parts: FollowerParts
+  #mustList = true
+  #expiredLists = 0
+
+  constructor(parts: FollowerParts) {
+    this.#parts = parts
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    const { clock, mirror, condition, refreshes } = this.#parts
+    while (!signal.aborted) {
+      let pauseMs: number
+      try {
+        if (this.#mustList || refreshes.due) await this.#list(signal)
+        signal.throwIfAborted()
+        pauseMs = await this.#watch(signal)
+      } catch (thrown) {
+        if (signal.aborted) break
+        pauseMs = condition.recordFailure(toError(thrown))
+        if (thrown instanceof ExpiredError) {
+          this.#mustList = true
+          if (thrown.rewound) mirror.rewind()
+        }
+      }
+      if (pauseMs > 0) await sleep(clock, pauseMs, signal)
+    }
+    condition.recordStop()
+  }
+
+  async #list(signal: AbortSignal): Promise<void> {
+    const { storage, kind, collection, pageSize, mirror, condition, refreshes, onListed } = this.#parts
+    const limit = this.#expiredLists < expiredListsBeforeUnpaged ? pageSize : undefined
+    // Everything at once may be more than the store can send, so pages get their turn again.
+    if (limit === undefined) this.#expiredLists = 0
+    this.#mustList = true
+    refreshes.listBegan()
+    const replacement = mirror.replace()
+    let revision: string | undefined
+    let token: string | undefined
+    try {
+      do {
+        const page = await storage.list(kind, { ...collection, limit, continue: token, signal })
+        condition.recordContact()
+        checkRevision(page.revision)
+        revision ??= page.revision
+        if (mirror.revision !== undefined && compareRevisions(revision, mirror.revision) < 0) mirror.rewind()
+        await replacement.add(page.items)
+        signal.throwIfAborted()
+        token = page.continue
+      } while (token)
+    } catch (error) {
+      if (error instanceof ExpiredError) this.#expiredLists++
+      throw error
+    }
+    await replacement.commit(revision)
+    this.#mustList = false
+    this.#expiredLists = 0
+    onListed()
+    refreshes.listLanded()
+  }
+
+  /** Follows one watch to its end, and returns how long to pause before the next. */
+  async #watch(stop: AbortSignal): Promise<number> {
+    const { storage, kind, collection, clock, random, mirror, condition, refreshes } = this.#parts
+    const attempt = new AbortController()
+    const { signal } = attempt
+    const end = (): void => attempt.abort()
+    const slices = new Slices(clock)
+    let stage = 'opening' as 'opening' | 'late' | 'open' | 'proven'
+    let broughtChanges = false
+
+    const stopListening = onAbort(stop, end)
+    // In an outage the watch gets its chance first, or steady refreshes would keep it from ever being proven.
+    let cancelRefresh = condition.failing ? undefined : refreshes.whenDue(end)
+    let cancelTimer = clock.setTimer(openingMs, () => {
+      stage = 'late'
+      end()
+    })
+    const prove = (): void => {
+      stage = 'proven'
+      condition.recordRecovery()
+      cancelRefresh ??= refreshes.whenDue(end)
+      cancelTimer = clock.setTimer(lifetimeMs * (1 + random()), end)
+    }
+
+    try {
+      for await (const event of storage.watch(kind, { ...collection, after: mirror.revision!, signal })) {
+        if (signal.aborted) break
+        condition.recordContact()
+        checkRevision(event.revision)
+        if (stage === 'opening') {
+          stage = 'open'
+          condition.recordOpening()
+          cancelTimer()
+          cancelTimer = clock.setTimer(provenMs, prove)
+        }
+        const order = compareRevisions(event.revision, mirror.revision!)
+        if (order >= 0) mirror.apply(event)
+        if (event.type !== 'bookmark') {
+          if (order < 0) throw new ExpiredError(`The watch went back from ${mirror.revision} to ${event.revision}`)
+          broughtChanges ||= order > 0
+        }
+        if (slices.step()) await slices.next()
+      }
+    } catch (error) {
+      if (!signal.aborted || error instanceof ExpiredError) throw error
+    } finally {
+      stopListening()
+      cancelRefresh?.()
+      cancelTimer()
+    }
+
+    if (stage === 'late') {
+      throw new UnavailableError(`The watch did not open within ${openingMs / 1000} s`, { unreachable: true })
+    }
+    if (signal.aborted || stage === 'proven') return 0
+    if (!broughtChanges) throw new UnavailableError('The store ended the watch as soon as it began')
+    condition.recordRecovery()
+    return shortWatchPauseMs
+  }
+}

@@ -1,0 +1,178 @@
+import {
+  abortable,
+  checkNamespace,
+  checkNumber,
+  type Clock,
+  compileFilter,
+  environment,
+  type Filter,
+  keyOf,
+  type Kind,
+  type ObjectRef,
+  onAbort,
+  resourceOf,
+  sleep,
+  type StoredObject,
+  withFields,
+} from '@reconcilekit/core'
+import { Admission, type AdmissionOptions } from './admission.ts'
+import type { Cached, Informer, InformerEvents, InformerHealth, InformerOptions } from './api.ts'
+import { Condition } from './condition.ts'
+import { Follower } from './follower.ts'
+import { Listeners } from './listeners.ts'
+import { Mirror } from './mirror.ts'
+import { Refreshes } from './refreshes.ts'
+
+/**
+ * A self-healing, indexed cache of one kind. It does nothing until `run`.
+ * @throws InvalidError, RangeError or TypeError naming an option that is wrong.
+ */
+export function informer<T, MetadataOnly extends boolean = false, R extends object = never>(
+  kind: Kind<T>,
+  options: InformerOptions<T, MetadataOnly, R>,
+): Informer<Cached<T, MetadataOnly, R>> {
+  const untyped = new KindInformer(kind as Kind<unknown>, options as Options<StoredObject>)
+  return untyped as Informer<unknown> as Informer<Cached<T, MetadataOnly, R>>
+}
+
+type Options<O> = Omit<InformerOptions, keyof AdmissionOptions<O>> & AdmissionOptions<O>
+
+interface Run {
+  readonly stop: AbortController
+  /** Each signal that was given to `run`, and how to stop listening to it. */
+  readonly signals: Map<AbortSignal, () => void>
+  readonly ended: PromiseWithResolvers<void>
+}
+
+class KindInformer<O extends StoredObject> implements Informer<O> {
+  readonly #resource: string
+  readonly #clock: Clock
+  readonly #resyncMs: number
+  readonly #listeners: Listeners<O>
+  readonly #mirror: Mirror<O>
+  readonly #condition: Condition
+  readonly #refreshes: Refreshes
+  readonly #follower: Follower
+  #run: Run | undefined
+  #stopped = false
+  #synced = false
+  #firstList: PromiseWithResolvers<void> | undefined
+
+  constructor(kind: Kind<unknown>, options: Options<O>) {
+    const { storage, namespace, labels, fields, metadataOnly, keepManagedFields } = options
+    if (typeof storage?.list !== 'function' || typeof storage.watch !== 'function') {
+      throw new TypeError('storage must have list() and watch()')
+    }
+    // The store would refuse a malformed filter on every attempt, for ever.
+    checkNamespace(kind, namespace)
+    compileFilter({ labels, fields })
+
+    this.#resource = resourceOf(kind)
+    const given = environment(options)
+    const logger = withFields(given.logger, { informer: this.#resource, ...(namespace && { namespace }) })
+    const surroundings = { ...given, logger }
+    this.#clock = given.clock
+    this.#resyncMs = checkNumber('resyncMs', options.resyncMs ?? 0, 'zero or more')
+    this.#listeners = new Listeners(logger)
+    this.#mirror = new Mirror(new Admission(kind, options), this.#listeners, surroundings)
+    this.#condition = new Condition(surroundings, (error) => this.#listeners.emit('error', error))
+    this.#refreshes = new Refreshes(given.clock)
+    this.#follower = new Follower({
+      ...surroundings,
+      storage,
+      kind,
+      collection: { namespace, labels, fields, metadataOnly, keepManagedFields },
+      pageSize: checkNumber('pageSize', options.pageSize ?? 500, 'a positive integer'),
+      mirror: this.#mirror,
+      condition: this.#condition,
+      refreshes: this.#refreshes,
+      onListed: () => {
+        this.#synced = true
+        this.#firstList?.resolve()
+      },
+    })
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    while (this.#run?.stop.signal.aborted) await this.#run.ended.promise
+    const joining = this.#run !== undefined
+    const run = (this.#run ??= { stop: new AbortController(), signals: new Map(), ended: Promise.withResolvers() })
+    const stop = (): void => run.stop.abort()
+    if (!run.signals.has(signal)) run.signals.set(signal, onAbort(signal, stop))
+    if (joining) return run.ended.promise
+
+    this.#stopped = false
+    try {
+      await Promise.all([this.#follower.run(run.stop.signal), this.#resync(run.stop.signal)])
+    } finally {
+      stop()
+      for (const stopListening of run.signals.values()) stopListening()
+      this.#run = undefined
+      this.#stopped = true
+      this.#firstList?.reject(this.#stopError())
+      this.#firstList = undefined
+      this.#refreshes.rejectAll(this.#stopError())
+      run.ended.resolve()
+    }
+  }
+
+  async synced(signal?: AbortSignal): Promise<void> {
+    if (!this.#synced) await this.#wait(() => (this.#firstList ??= Promise.withResolvers()).promise, signal)
+  }
+
+  refresh(signal?: AbortSignal): Promise<void> {
+    return this.#wait(() => this.#refreshes.request(), signal)
+  }
+
+  get(ref: ObjectRef): O | undefined {
+    return this.#mirror.cache.get(keyOf(ref))
+  }
+
+  list(filter: Pick<Filter, 'namespace' | 'labels'> = {}): readonly O[] {
+    return this.#mirror.cache.list(filter)
+  }
+
+  byIndex(name: string, value: string): readonly O[] {
+    return this.#mirror.cache.byIndex(name, value)
+  }
+
+  get size(): number {
+    return this.#mirror.cache.contents.size
+  }
+
+  get revision(): string | undefined {
+    return this.#mirror.revision
+  }
+
+  rejection(ref: ObjectRef): Error | undefined {
+    return this.#mirror.rejection(keyOf(ref))
+  }
+
+  on<Event extends keyof InformerEvents<O>>(
+    event: Event,
+    listener: (...args: InformerEvents<O>[Event]) => unknown,
+  ): () => void {
+    return this.#listeners.on(event, listener as (payload?: unknown) => unknown, this.#mirror.cache.contents)
+  }
+
+  health(): InformerHealth {
+    return { synced: this.#synced, ...this.#condition.health }
+  }
+
+  async #wait(enlist: () => Promise<void>, signal: AbortSignal | undefined): Promise<void> {
+    signal?.throwIfAborted()
+    if (this.#stopped) throw this.#stopError()
+    await abortable(enlist(), signal)
+  }
+
+  async #resync(signal: AbortSignal): Promise<void> {
+    while (this.#resyncMs > 0 && !signal.aborted) {
+      await sleep(this.#clock, this.#resyncMs, signal)
+      await this.#mirror.resync(signal)
+    }
+  }
+
+  #stopError(): Error {
+    return new Error(`The informer for ${this.#resource} has stopped`, { cause: this.#condition.health.lastError })
+  }
+}

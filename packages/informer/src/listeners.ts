@@ -1,0 +1,90 @@
+import { type Logger, toError } from '@reconcilekit/core'
+import { EventEmitter } from 'eventemitter3'
+import type { Change, InformerEvents } from './api.ts'
+
+type EventName = keyof InformerEvents<unknown>
+
+const changeEvents: readonly EventName[] = ['add', 'update', 'delete', 'change']
+const otherEvents: readonly EventName[] = ['reject', 'progress', 'rewind', 'error']
+
+/** Delivers events so that no listener can disturb the informer or another listener. */
+export class Listeners<O> {
+  readonly #emitter = new EventEmitter()
+  readonly #logger: Logger
+  #edition = 0
+
+  constructor(logger: Logger) {
+    this.#logger = logger
+  }
+
+  /**
+   * Call this as the cache changes, and emit those changes with the result. A listener that arrives in between has
+   * seen them in its replay, and is spared them.
+   */
+  nextEdition(): number {
+    return ++this.#edition
+  }
+
+  emitChange(change: Change<O>, edition: number): void {
+    this.#emitter.emit('change', change, edition)
+  }
+
+  emit<Event extends 'reject' | 'progress' | 'rewind' | 'error'>(
+    event: Event,
+    ...args: InformerEvents<O>[Event]
+  ): void {
+    this.#emitter.emit(event, args[0])
+  }
+
+  /** @param contents What the cache holds now. */
+  on(
+    event: EventName,
+    listener: (payload?: unknown) => unknown,
+    contents: Iterable<readonly [string, { readonly object: O }]>,
+  ): () => void {
+    const forChanges = changeEvents.includes(event)
+    if (!forChanges && !otherEvents.includes(event)) {
+      const known = [...changeEvents, ...otherEvents].join(', ')
+      throw new RangeError(`The event must be one of ${known}, got ${JSON.stringify(event)}`)
+    }
+    if (typeof listener !== 'function') throw new TypeError(`A listener must be a function, got ${typeof listener}`)
+
+    const call = this.#guard(event, listener)
+    const joinedAt = this.#edition
+    // The emitter still calls a listener that is removed during an emit.
+    let subscribed = true
+    const deliver = (payload: unknown, edition: number): void => {
+      if (!subscribed) return
+      if (!forChanges || (edition > joinedAt && (event === 'change' || event === (payload as Change<O>).type))) {
+        call(payload)
+      }
+    }
+    const channel = forChanges ? 'change' : event
+    this.#emitter.on(channel, deliver)
+    if (event === 'add' || event === 'change') {
+      for (const [key, { object }] of contents) call({ type: 'add', key, cause: 'initial', object })
+    }
+    return () => {
+      subscribed = false
+      this.#emitter.off(channel, deliver)
+    }
+  }
+
+  #guard(event: EventName, listener: (payload?: unknown) => unknown): (payload: unknown) => void {
+    let loggedCause: string | undefined
+    const report = (thrown: unknown): void => {
+      const error = toError(thrown)
+      this.#logger[error.message === loggedCause ? 'debug' : 'error']({ err: error, event }, 'A listener failed')
+      loggedCause = error.message
+      if (event !== 'error') this.emit('error', error)
+    }
+    return (payload) => {
+      try {
+        const result = listener(payload)
+        if (typeof result === 'object' && result !== null && 'then' in result) Promise.resolve(result).catch(report)
+      } catch (thrown) {
+        report(thrown)
+      }
+    }
+  }
+}

@@ -1,0 +1,187 @@
+import { type Environment, keyOf, type StoredObject, type WatchEvent } from '@reconcilekit/core'
+import type { Admission } from './admission.ts'
+import type { Change } from './api.ts'
+import { Cache } from './cache.ts'
+import type { Listeners } from './listeners.ts'
+import { Slices } from './slices.ts'
+
+interface Rejection {
+  readonly uid: string
+  readonly resourceVersion: string
+  readonly error: Error
+}
+
+/** Where objects are written: the live state for a watch event, and a fresh one for a list. */
+interface State<O extends StoredObject> {
+  readonly cache: Cache<O>
+  readonly rejections: Map<string, Rejection>
+}
+
+/** What is to be emitted once a write can be seen. */
+interface News<O> {
+  readonly cause: Change<O>['cause']
+  readonly changes: Change<O>[]
+  readonly verdicts: { readonly key: string; readonly error: Error | undefined }[]
+}
+
+/** A list on its way in. Until `commit`, readers see nothing of it, and it can be dropped. */
+export interface Replacement {
+  add(items: readonly StoredObject[]): Promise<void>
+  commit(revision: string): Promise<void>
+}
+
+/** The local copy of the store: it applies lists and events, one at a time, and tells listeners the differences. */
+export class Mirror<O extends StoredObject> {
+  readonly #admission: Admission<O>
+  readonly #listeners: Listeners<O>
+  readonly #environment: Environment
+  #live: State<O>
+  #revision: string | undefined
+  #listed = false
+  /** Set while a list's events are going out. */
+  #announcing: Promise<void> | undefined
+
+  constructor(admission: Admission<O>, listeners: Listeners<O>, environment: Environment) {
+    this.#admission = admission
+    this.#listeners = listeners
+    this.#environment = environment
+    this.#live = this.#emptyState()
+  }
+
+  get cache(): Cache<O> {
+    return this.#live.cache
+  }
+
+  get revision(): string | undefined {
+    return this.#revision
+  }
+
+  rejection(key: string): Error | undefined {
+    return this.#live.rejections.get(key)?.error
+  }
+
+  apply(event: WatchEvent<StoredObject>): void {
+    const moved = event.revision !== this.#revision
+    this.#revision = event.revision
+    if (event.type !== 'bookmark') {
+      const news: News<O> = { cause: 'watch', changes: [], verdicts: [] }
+      if (event.type === 'delete') this.#remove(event.object, news)
+      else this.#write(event.object, this.#live, news)
+      const edition = this.#listeners.nextEdition()
+      for (const change of news.changes) this.#listeners.emitChange(change, edition)
+      for (const verdict of news.verdicts) this.#emitVerdict(verdict)
+    }
+    if (moved) this.#listeners.emit('progress')
+  }
+
+  replace(): Replacement {
+    const slices = new Slices(this.#environment.clock)
+    const next = this.#emptyState()
+    const news: News<O> = { cause: this.#listed ? 'relist' : 'initial', changes: [], verdicts: [] }
+    return {
+      add: (items) => slices.each(items, (item) => this.#write(item, next, news)),
+      commit: async (revision) => {
+        await slices.each(this.cache.contents, ([key, { object }]) => {
+          if (next.cache.contents.has(key) || next.rejections.has(key)) return
+          news.changes.push({ type: 'delete', key, cause: news.cause, object, old: object })
+        })
+        await slices.each(this.#live.rejections.keys(), (key) => {
+          if (!next.rejections.has(key) && !next.cache.contents.has(key)) news.verdicts.push({ key, error: undefined })
+        })
+        this.#live = next
+        this.#revision = revision
+        this.#listed = true
+        await (this.#announcing = this.#announce(news, slices))
+        this.#announcing = undefined
+        this.#listeners.emit('progress')
+      },
+    }
+  }
+
+  /** Gives up a position that is no part of the store's history. The objects stay until the next list. */
+  rewind(): void {
+    if (this.#revision === undefined) return
+    this.#environment.logger.warn({ revision: this.#revision }, 'The store went back in time; listing again')
+    this.#revision = undefined
+    this.#listeners.emit('rewind')
+  }
+
+  /** Emits each object as it is when its turn comes, so that a resync never follows newer news with older. */
+  async resync(signal: AbortSignal): Promise<void> {
+    const slices = new Slices(this.#environment.clock)
+    for (const key of Array.from(this.cache.contents.keys())) {
+      while (this.#announcing) await this.#announcing
+      if (signal.aborted) return
+      const object = this.cache.get(key)
+      if (!object) continue
+      const change = { type: 'update', key, cause: 'resync', object, old: object } as const
+      this.#listeners.emitChange(change, this.#listeners.nextEdition())
+      if (slices.step()) await slices.next()
+    }
+  }
+
+  #emptyState(): State<O> {
+    return { cache: new Cache(this.#admission.indexNames), rejections: new Map() }
+  }
+
+  /** Writes an object to `target`, and notes how it differs from the live state. */
+  #write(raw: StoredObject, target: State<O>, { cause, changes, verdicts }: News<O>): void {
+    const key = keyOf(raw.metadata)
+    const { uid, resourceVersion } = raw.metadata
+    const rejected = this.#live.rejections.get(key)
+    let previous = this.cache.contents.get(key)
+    if (previous && previous.object.metadata.uid !== uid) {
+      changes.push({ type: 'delete', key, cause, object: previous.object, old: previous.object })
+      target.cache.delete(key)
+      previous = undefined
+    }
+
+    const admitted = this.#admission.admit(key, raw, previous, target.cache)
+    if (admitted instanceof Error) {
+      const known =
+        rejected?.uid === uid &&
+        rejected.resourceVersion === resourceVersion &&
+        rejected.error.message === admitted.message
+      target.rejections.set(key, known ? rejected : { uid, resourceVersion, error: admitted })
+      if (!known) verdicts.push({ key, error: admitted })
+      if (previous) target.cache.set(key, previous)
+      return
+    }
+
+    const { object } = admitted
+    if (!previous) changes.push({ type: 'add', key, cause, object })
+    else if (admitted !== previous) changes.push({ type: 'update', key, cause, object, old: previous.object })
+    target.cache.set(key, admitted)
+    if (rejected) {
+      target.rejections.delete(key)
+      verdicts.push({ key, error: undefined })
+    }
+  }
+
+  #remove(raw: StoredObject, { cause, changes, verdicts }: News<O>): void {
+    const key = keyOf(raw.metadata)
+    if (this.#live.rejections.delete(key)) verdicts.push({ key, error: undefined })
+    const previous = this.cache.contents.get(key)
+    if (!previous) return
+    const old = previous.object
+    const final =
+      old.metadata.uid === raw.metadata.uid ? this.#admission.admit(key, raw, previous, this.cache) : previous
+    this.cache.delete(key)
+    changes.push({ type: 'delete', key, cause, object: final instanceof Error ? old : final.object, old })
+  }
+
+  async #announce({ changes, verdicts }: News<O>, slices: Slices): Promise<void> {
+    const edition = this.#listeners.nextEdition()
+    await slices.each(changes, (change) => this.#listeners.emitChange(change, edition))
+    await slices.each(verdicts, (verdict) => this.#emitVerdict(verdict))
+  }
+
+  #emitVerdict(verdict: News<O>['verdicts'][number]): void {
+    const { key, error } = verdict
+    if (error) {
+      this.#environment.logger.warn({ err: error, key }, 'An object was rejected')
+      this.#listeners.emit('error', error)
+    }
+    this.#listeners.emit('reject', verdict)
+  }
+}

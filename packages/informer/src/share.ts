@@ -1,0 +1,74 @@
+import { isRecord, ownValue } from '@reconcilekit/core'
+
+type Fields = Record<string, unknown>
+
+const noFields: Fields = Object.freeze({})
+const noItems: readonly unknown[] = Object.freeze([])
+
+/**
+ * Returns a deeply frozen equal of the JSON `value`, in which each part that equals the same part of `model` is that
+ * part. So the result is `model` itself exactly when the two are equal. `model` must be deeply frozen. Unfrozen parts
+ * of `value` are taken over, and frozen ones copied.
+ */
+export function share<T>(value: T, model: unknown): T {
+  // Of two equal strings, the model's is already paid for.
+  if (typeof value !== 'object' || value === null) return value === model ? (model as T) : value
+  if (Array.isArray(value)) return shareItems(value, Array.isArray(model) ? model : noItems) as T
+  return shareFields(value as Fields, isRecord(model) ? model : noFields) as T
+}
+
+// Most parts equal their model, so both functions write nothing before they meet a difference.
+
+function shareItems(items: unknown[], model: readonly unknown[]): readonly unknown[] {
+  let result: unknown[] | undefined
+  for (let i = 0; i < items.length; i++) {
+    const part = share(items[i], model[i])
+    if (!result && part === model[i]) continue
+    result ??= adoptItems(items, model, i)
+    result[i] = part
+  }
+  if (!result && items.length === model.length) return model
+  return Object.freeze(result ?? adoptItems(items, model, items.length))
+}
+
+function shareFields(fields: Fields, model: Fields): Fields {
+  let result: Fields | undefined
+  let matched = 0
+  for (const key in fields) {
+    const known = fieldOf(model, key)
+    const part = share(fields[key], known)
+    if (!result && part === known) {
+      if (part !== undefined) matched++
+      continue
+    }
+    result ??= adoptFields(fields, model, key)
+    result[key] = part
+  }
+  if (!result) {
+    for (const key in model) if (model[key] !== undefined) matched--
+    if (matched === 0) return model
+  }
+  return Object.freeze(result ?? adoptFields(fields, model))
+}
+
+/** A writable `items`, with the model's parts before `end`. */
+function adoptItems(items: unknown[], model: readonly unknown[], end: number): unknown[] {
+  const result = Object.isFrozen(items) ? items.slice() : items
+  for (let i = 0; i < end; i++) result[i] = model[i]
+  return result
+}
+
+/** A writable `fields`, with the model's parts before the key `end`. */
+function adoptFields(fields: Fields, model: Fields, end?: string): Fields {
+  const result: Fields = Object.isFrozen(fields) ? { ...fields } : fields
+  for (const key in result) {
+    if (key === end) break
+    result[key] = fieldOf(model, key)
+  }
+  return result
+}
+
+/** Everything else that an object inherits is a function, which equals no JSON. */
+function fieldOf(model: Fields, key: string): unknown {
+  return key === '__proto__' ? ownValue(model, key) : model[key]
+}

@@ -1,0 +1,35 @@
+import type { Clock } from '@reconcilekit/core'
+
+/** The most work between two turns of the event loop. The count serves clocks that stand still meanwhile. */
+const sliceMs = 10
+const sliceSteps = 1000
+
+/** Cuts long work into slices, between which the event loop turns. */
+export class Slices {
+  readonly #clock: Clock
+  #endsAt: number
+  #steps = 0
+
+  constructor(clock: Clock) {
+    this.#clock = clock
+    this.#endsAt = clock.monotonic() + sliceMs
+  }
+
+  /** Counts a step of work. After true, await `next()`. */
+  step(): boolean {
+    return ++this.#steps >= sliceSteps || this.#clock.monotonic() >= this.#endsAt
+  }
+
+  async next(): Promise<void> {
+    await this.#clock.yield()
+    this.#steps = 0
+    this.#endsAt = this.#clock.monotonic() + sliceMs
+  }
+
+  async each<Item>(items: Iterable<Item>, visit: (item: Item) => void): Promise<void> {
+    for (const item of items) {
+      visit(item)
+      if (this.step()) await this.next()
+    }
+  }
+}
