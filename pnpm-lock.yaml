@@ -149,6 +149,9 @@ importers:
         specifier: ^2.5.0
         version: 2.5.0
     devDependencies:
+      '@reconcilekit/test-servers':
+        specifier: workspace:^
+        version: link:../test-servers
       kubernetes-types:
         specifier: ^1.30.0
         version: 1.30.0

@@ -1,0 +1,25 @@
+export { type AddressPolicy, type Family, parseAddress, type ParsedAddress } from './address.ts'
+export { withTriggerTime } from './annotations.ts'
+export { type Destination, type DestinationChange, diffEndpoints, diffSlices, type EndpointsDiff } from './diff.ts'
+export { formatDiff } from './format-diff.ts'
+export {
+  type EndpointAddress,
+  type EndpointPort,
+  Endpoints,
+  EndpointSlice,
+  type EndpointSubset,
+  Node,
+  Pod,
+  Service,
+  type SliceEndpoint,
+} from './kinds.ts'
+export { type Latency, latencyBucketsSeconds, latencyTracker, type LatencyTracker } from './latency.ts'
+export { planEndpoints, type PlanEndpointsOptions } from './plan-endpoints.ts'
+export { planSlices, type PlanSlicesOptions } from './plan-slices.ts'
+export type { Plan, SkippedPod, Write } from './plan.ts'
+export { trimPod } from './pod.ts'
+export { podSelector } from './service.ts'
+export { nodeZone } from './slice-endpoints.ts'
+export { repackSubsets } from './subsets.ts'
+export { type Trigger, triggerTimeTracker, type TriggerTimeTracker } from './trigger-time.ts'
+export { annotationKeys, labelKeys } from './well-known.ts'

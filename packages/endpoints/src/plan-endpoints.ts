@@ -1,0 +1,81 @@
+import { jsonEqual } from '@reconcilekit/core'
+import { withAnnotation, withTriggerTime } from './annotations.ts'
+import { type Backend, readBackends } from './backends.ts'
+import { sameSubsets } from './equality.ts'
+import { type EndpointAddress, Endpoints, type Service } from './kinds.ts'
+import { objectsIn } from './lists.ts'
+import { checkManagedBy, deletion, outputLabels, type Plan, type PlanOptions } from './plan.ts'
+import type { PortSet } from './ports.ts'
+import { selectPods, type ServiceView, viewService } from './service.ts'
+import { type PackedSubset, repackSubsets } from './subsets.ts'
+import { truncateSubsets } from './truncate.ts'
+import { annotationKeys, labelKeys } from './well-known.ts'
+
+export interface PlanEndpointsOptions extends PlanOptions {
+  /** Undefined when the Service is gone. */
+  readonly service: Service | undefined
+  /** The Endpoints with the Service's name, whoever wrote it. */
+  readonly current: Endpoints | undefined
+}
+
+/**
+ * Plans the one write, if any, that makes a Service's Endpoints right.
+ * @throws InvalidError for a Service that the API server would have refused. No pod causes an error.
+ */
+export function planEndpoints(options: PlanEndpointsOptions): Plan<Endpoints> {
+  const { service, pods, current, managedBy, triggerTime, addressPolicy } = options
+  checkManagedBy(managedBy)
+  const view = service && viewService(service)
+  if (!view)
+    return { writes: current && isLeftover(current, options) ? [deletion(current.metadata!)] : [], skipped: [] }
+
+  const { backends, skipped } = readBackends(view, selectPods(service, pods), view.families[0], addressPolicy)
+  const all = buildSubsets(view, backends)
+  const subsets = truncateSubsets(all)
+  const overCapacity = subsets === all ? undefined : 'truncated'
+  const labels = outputLabels(view, { [labelKeys.endpointsManagedBy]: managedBy })
+  if (
+    current &&
+    jsonEqual(current.metadata?.labels, labels) &&
+    current.metadata?.annotations?.[annotationKeys.overCapacity] === overCapacity &&
+    sameSubsets(current.subsets, subsets)
+  ) {
+    return { writes: [], skipped }
+  }
+
+  const { subsets: _, ...kept } = current ?? {}
+  const labelled = { ...current?.metadata, name: view.name, namespace: view.namespace, labels }
+  const object = {
+    ...kept,
+    apiVersion: Endpoints.apiVersion,
+    kind: Endpoints.kind,
+    metadata: withTriggerTime(withAnnotation(labelled, annotationKeys.overCapacity, overCapacity), triggerTime),
+    ...(subsets.length > 0 && { subsets }),
+  }
+  return { writes: [{ verb: current ? 'update' : 'create', object }], skipped }
+}
+
+/** Whether Endpoints that no selector feeds any longer are ours to delete. */
+function isLeftover({ metadata, subsets }: Endpoints, { service, managedBy }: PlanEndpointsOptions): boolean {
+  if (metadata?.labels?.[labelKeys.endpointsManagedBy] !== managedBy || metadata.deletionTimestamp) return false
+  // People drop a selector in order to list addresses by hand, and `kubectl apply` leaves our label on their list.
+  const handWritten = objectsIn(subsets)
+    .flatMap((subset) => [...objectsIn(subset.addresses), ...objectsIn(subset.notReadyAddresses)])
+    .some(({ targetRef }) => targetRef?.kind !== 'Pod')
+  return !(service && handWritten)
+}
+
+function buildSubsets(service: ServiceView, backends: readonly Backend[]): PackedSubset[] {
+  const portless = service.headless && service.ports.length === 0
+  const groups = new Map<PortSet, { addresses: EndpointAddress[]; notReadyAddresses: EndpointAddress[] }>()
+  for (const { ips, hostname, nodeName, targetRef, portSet, serving, terminating } of backends) {
+    if ((terminating && !service.publishNotReady) || (portSet.ports.length === 0 && !portless)) continue
+    let group = groups.get(portSet)
+    if (!group) groups.set(portSet, (group = { addresses: [], notReadyAddresses: [] }))
+    const address: { -readonly [K in keyof EndpointAddress]: EndpointAddress[K] } = { ip: ips[0]!, targetRef }
+    if (hostname) address.hostname = hostname
+    if (nodeName) address.nodeName = nodeName
+    group[serving || service.publishNotReady ? 'addresses' : 'notReadyAddresses'].push(address)
+  }
+  return repackSubsets([...groups].map(([{ ports }, group]) => ({ ...group, ports })))
+}

@@ -1,0 +1,111 @@
+import { checkNumber, type ObjectMeta } from '@reconcilekit/core'
+import type { Family } from './address.ts'
+import { withTriggerTime } from './annotations.ts'
+import { readBackends } from './backends.ts'
+import { EndpointSlice, type Service } from './kinds.ts'
+import { compareText } from './lists.ts'
+import { checkManagedBy, deletion, type Plan, type PlanOptions, type SkippedPod, type Write } from './plan.ts'
+import { selectPods, viewService } from './service.ts'
+import { groupEndpoints, rememberZones, type ZoneLookup } from './slice-endpoints.ts'
+import { isManaged, SliceIdentity } from './slice-identity.ts'
+import { type Bin, packSlices } from './slice-packing.ts'
+
+export interface PlanSlicesOptions extends PlanOptions {
+  readonly service: Service
+  /** The slices whose `kubernetes.io/service-name` label names the Service, terminating and foreign ones too. */
+  readonly current: readonly EndpointSlice[]
+  /** Called once for each node that the result depends on. See `nodeZone`. */
+  readonly zoneOf: ZoneLookup
+  /**
+   * Finds a slice in the Service's namespace, whatever its labels. It is called before a name is given to a new slice:
+   * one that lost its label is missing from `current`, and would make that create fail for good.
+   */
+  readonly sliceNamed: (name: string) => EndpointSlice | undefined
+  /** Up to 1000. Lowering it splits no existing slice. @default 100 */
+  readonly maxPerSlice?: number
+}
+
+/** Creates come first and deletes last, so that an endpoint which moves to a new slice is never missing. */
+const verbOrder = { create: 0, update: 1, delete: 2 }
+
+/**
+ * Plans the writes that make a Service's EndpointSlices right.
+ * @throws InvalidError for a Service that the API server would have refused. No pod causes an error.
+ */
+export function planSlices(options: PlanSlicesOptions): Plan<EndpointSlice> {
+  const { service, managedBy, triggerTime, addressPolicy, maxPerSlice = 100 } = options
+  checkOptions(options, maxPerSlice)
+  const current = options.current.toSorted((a, b) => compareText(a.metadata?.name ?? '', b.metadata?.name ?? ''))
+  const managed = new Set(current.filter((slice) => isManaged(slice, service.metadata ?? {}, managedBy)))
+  const view = viewService(service)
+  if (!view) return { writes: [...managed].map((slice) => deletion(slice.metadata!)), skipped: [] }
+
+  const identity = new SliceIdentity(view, managedBy)
+  const pods = selectPods(service, options.pods)
+  const zoneOf = rememberZones(options.zoneOf)
+  const writes: Write<EndpointSlice>[] = []
+  const skipped = new Map<string, SkippedPod>()
+  const unwanted = new Set(managed)
+
+  for (const family of view.families) {
+    const read = readBackends(view, pods, family, addressPolicy)
+    const grouped = groupEndpoints(view, read.backends, zoneOf)
+    for (const skip of [...read.skipped, ...grouped.skipped]) skipped.set(`${skip.pod} ${skip.reason}`, skip)
+    const { bins, unused } = packSlices({
+      slices: current.filter((slice) => slice.addressType === family && identity.canUse(slice)),
+      groups: grouped.groups,
+      maxPerSlice,
+      hasRightMetadata: (slice) => identity.hasRightMetadata(slice),
+    })
+    // A slice of ours that lost its label cannot be deleted yet: this plan empties and labels it, the next deletes it.
+    for (const slice of unused)
+      if (!managed.has(slice)) bins.push({ slice, ports: [], endpoints: [], needsWrite: true })
+
+    const homes = newHomes(identity, family, options)
+    for (const bin of bins) {
+      if (bin.slice) unwanted.delete(bin.slice)
+      if (!bin.needsWrite || (!bin.slice && view.terminating)) continue
+      const home = bin.slice ?? homes.next().value
+      const metadata = identity.repair(typeof home === 'string' ? { name: home } : home.metadata)
+      writes.push(
+        writeOf(typeof home === 'string' ? undefined : home, withTriggerTime(metadata, triggerTime), family, bin),
+      )
+    }
+  }
+
+  for (const slice of unwanted) writes.push(deletion(slice.metadata!))
+  return { writes: writes.sort((a, b) => verbOrder[a.verb] - verbOrder[b.verb]), skipped: [...skipped.values()] }
+}
+
+function checkOptions(options: PlanSlicesOptions, maxPerSlice: number): void {
+  checkManagedBy(options.managedBy)
+  if (checkNumber('maxPerSlice', maxPerSlice, 'a positive integer') > 1000) {
+    throw new RangeError(`maxPerSlice must be at most 1000, got ${maxPerSlice}`)
+  }
+  for (const lookup of ['zoneOf', 'sliceNamed'] as const) {
+    if (typeof options[lookup] !== 'function') throw new TypeError(`${lookup} must be a function`)
+  }
+}
+
+/** Yields where new content can go: a free name, or the unlisted slice of ours that holds the name. */
+function* newHomes(
+  identity: SliceIdentity,
+  family: Family,
+  { current, sliceNamed }: PlanSlicesOptions,
+): Generator<string | EndpointSlice, never> {
+  const listed = new Set(current.map((slice) => slice.metadata?.name))
+  for (let index = 0; ; index++) {
+    const name = identity.name(family, index)
+    if (listed.has(name)) continue
+    const holder = sliceNamed(name)
+    if (!holder) yield name
+    else if (holder.metadata?.name !== name) throw new TypeError(`sliceNamed("${name}") returned another slice`)
+    else if (holder.addressType === family && identity.canUse(holder)) yield holder
+  }
+}
+
+function writeOf(old: EndpointSlice | undefined, metadata: ObjectMeta, family: Family, bin: Bin): Write<EndpointSlice> {
+  const { apiVersion, kind } = EndpointSlice
+  const object = { ...old, apiVersion, kind, metadata, addressType: family, endpoints: bin.endpoints, ports: bin.ports }
+  return { verb: old ? 'update' : 'create', object }
+}

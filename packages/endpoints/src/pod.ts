@@ -1,0 +1,78 @@
+import { isRecord } from '@reconcilekit/core'
+import type { Container, Pod, PodCondition } from './kinds.ts'
+import { isObjectList, objectsIn } from './lists.ts'
+import { isSidecar } from './ports.ts'
+
+export function readyCondition({ status }: Pod): PodCondition | undefined {
+  return objectsIn(status?.conditions).find(({ type }) => type === 'Ready')
+}
+
+export function isReady(pod: Pod): boolean {
+  // YAML reads an unquoted True as a boolean.
+  const status: unknown = readyCondition(pod)?.status
+  return status === 'True' || status === true
+}
+
+export function isFinished({ status }: Pod): boolean {
+  return status?.phase === 'Succeeded' || status?.phase === 'Failed'
+}
+
+export function podIPs({ status }: Pod): readonly { readonly ip?: string }[] {
+  if (status?.podIPs?.length) return status.podIPs
+  return status?.podIP ? [{ ip: status.podIP }] : []
+}
+
+/** Says which field has a shape that cannot be read, if one has. */
+export function shapeProblem({ metadata, spec, status }: Pod): string | undefined {
+  if (typeof metadata?.name !== 'string' || metadata.name === '') return 'metadata.name must be a non-empty string'
+  if (typeof (metadata.uid ?? '') !== 'string') return 'metadata.uid must be a string'
+  if (spec != null && !isRecord(spec as unknown)) return 'spec must be an object'
+  if (status != null && !isRecord(status as unknown)) return 'status must be an object'
+  if (!isObjectList(status?.podIPs)) return 'status.podIPs must be a list of objects'
+  if (!isObjectList(status?.conditions)) return 'status.conditions must be a list of objects'
+  if (!areContainers(spec?.containers)) return 'spec.containers and their ports must be lists of objects'
+  if (!areContainers(spec?.initContainers)) return 'spec.initContainers and their ports must be lists of objects'
+  return undefined
+}
+
+function areContainers(containers: readonly Container[] | null | undefined): boolean {
+  return containers == null || (isObjectList(containers) && containers.every(({ ports }) => isObjectList(ports)))
+}
+
+/**
+ * Only what the planners and the trigger time tracker read of a pod. It has no `resourceVersion`, so two versions of
+ * a pod that differ in nothing of importance give equal results, and no store accepts it as an update.
+ */
+export function trimPod(pod: Pod): Pod {
+  const { name, namespace, uid, labels, deletionTimestamp } = pod.metadata ?? {}
+  const metadata = { name, namespace, uid, labels, deletionTimestamp }
+  const { spec, status } = pod
+  // Left whole, so that the planners can report it.
+  if (shapeProblem(pod)) return { metadata, spec, status }
+  const ready = readyCondition(pod)
+  return {
+    metadata,
+    spec: {
+      nodeName: spec?.nodeName,
+      hostname: spec?.hostname,
+      subdomain: spec?.subdomain,
+      containers: namedPorts([...(spec?.containers ?? []), ...(spec?.initContainers?.filter(isSidecar) ?? [])]),
+    },
+    status: {
+      phase: isFinished(pod) ? status?.phase : undefined,
+      podIPs: podIPs(pod),
+      conditions: ready && [{ type: ready.type, status: ready.status, lastTransitionTime: ready.lastTransitionTime }],
+    },
+  }
+}
+
+/** One container with every named port, in the order in which they are searched. */
+function namedPorts(containers: readonly Container[]): Container[] | undefined {
+  const ports = []
+  for (const container of containers) {
+    for (const { name, protocol, containerPort } of container.ports ?? []) {
+      if (name) ports.push({ name, protocol, containerPort })
+    }
+  }
+  return ports.length > 0 ? [{ ports }] : undefined
+}

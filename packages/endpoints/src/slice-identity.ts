@@ -1,0 +1,84 @@
+import { hash } from 'node:crypto'
+import {
+  controllerOf,
+  controllerReference,
+  jsonEqual,
+  type Labels,
+  type ObjectMeta,
+  type OwnerReference,
+  type StoredObject,
+} from '@reconcilekit/core'
+import type { Family } from './address.ts'
+import { type EndpointSlice, Service } from './kinds.ts'
+import { objectsIn } from './lists.ts'
+import { outputLabels } from './plan.ts'
+import { namespaceOf, type ServiceView } from './service.ts'
+import { labelKeys } from './well-known.ts'
+
+/** Whether a live slice carries the labels of this Service and this controller. Only such a slice may be deleted. */
+export function isManaged({ metadata }: EndpointSlice, service: ObjectMeta, managedBy: string): boolean {
+  return (
+    metadata?.labels?.[labelKeys.sliceManagedBy] === managedBy &&
+    metadata.labels[labelKeys.serviceName] === service.name &&
+    namespaceOf(metadata) === namespaceOf(service) &&
+    !metadata.deletionTimestamp
+  )
+}
+
+/** The names, labels and owner that tie slices to one Service and one controller. */
+export class SliceIdentity {
+  readonly #service: ServiceView
+  readonly #managedBy: string
+  readonly #labels: Labels
+  /** Undefined for a Service without a uid, which no reference can name. */
+  readonly #owner: OwnerReference | undefined
+  #prefix: string | undefined
+
+  constructor(service: ServiceView, managedBy: string) {
+    const { name, uid } = service
+    this.#service = service
+    this.#managedBy = managedBy
+    this.#labels = outputLabels(service, { [labelKeys.serviceName]: name, [labelKeys.sliceManagedBy]: managedBy })
+    const head = { apiVersion: Service.apiVersion, kind: Service.kind, metadata: { name, uid } }
+    this.#owner = uid === undefined ? undefined : controllerReference(head as StoredObject)
+  }
+
+  /** Such as `web-3f9a1c07d2-ipv4-0`. */
+  name(family: Family, index: number): string {
+    return `${this.#namePrefix()}${family.toLowerCase()}-${index}`
+  }
+
+  /** Whether a slice may be rewritten: it is managed, or was made here and has lost labels. Nobody else claims it. */
+  canUse(slice: EndpointSlice): boolean {
+    const { metadata = {} } = slice
+    const controller = controllerOf({ metadata: { ownerReferences: objectsIn(metadata.ownerReferences) } })
+    if (controller && this.#owner && controller.uid !== this.#owner.uid) return false
+    if (isManaged(slice, this.#service, this.#managedBy)) return true
+    return (
+      !metadata.deletionTimestamp &&
+      (metadata.labels?.[labelKeys.sliceManagedBy] || this.#managedBy) === this.#managedBy &&
+      Boolean(metadata.name?.startsWith(this.#namePrefix()))
+    )
+  }
+
+  hasRightMetadata({ metadata }: EndpointSlice): boolean {
+    return (
+      jsonEqual(metadata?.labels, this.#labels) &&
+      (!this.#owner || objectsIn(metadata?.ownerReferences).some((owner) => jsonEqual(owner, this.#owner)))
+    )
+  }
+
+  /** `metadata` with the right namespace, labels and owner. */
+  repair(metadata: ObjectMeta | undefined): ObjectMeta {
+    const owner = this.#owner
+    const others = objectsIn(metadata?.ownerReferences).filter(({ uid }) => uid !== owner?.uid)
+    const { namespace } = this.#service
+    return { ...metadata, namespace, labels: this.#labels, ...(owner && { ownerReferences: [owner, ...others] }) }
+  }
+
+  /** A re-created Service, and another controller, get names of their own. */
+  #namePrefix(): string {
+    const { namespace, name, uid = '' } = this.#service
+    return (this.#prefix ??= `${name}-${hash('sha256', `${namespace}/${name}/${uid}/${this.#managedBy}`).slice(0, 10)}-`)
+  }
+}

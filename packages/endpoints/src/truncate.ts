@@ -1,0 +1,36 @@
+import { type PackedSubset, repackSubsets } from './subsets.ts'
+
+const capacity = 1000
+
+/**
+ * Cuts repacked subsets down to the addresses that one Endpoints holds. Ready addresses come first, and each subset
+ * keeps a share in proportion to its size. Returns `subsets` itself when it fits.
+ */
+export function truncateSubsets(subsets: PackedSubset[]): PackedSubset[] {
+  const total = (list: 'addresses' | 'notReadyAddresses'): number =>
+    subsets.reduce((sum, subset) => sum + (subset[list]?.length ?? 0), 0)
+  const ready = total('addresses')
+  const notReady = total('notReadyAddresses')
+  if (ready + notReady <= capacity) return subsets
+
+  const cutReady = rationer(Math.min(ready, capacity), ready)
+  const cutNotReady = rationer(Math.max(0, capacity - ready), notReady)
+  // A cut can empty a subset, which the server refuses, or make two of them alike.
+  return repackSubsets(
+    subsets.map(({ addresses, notReadyAddresses, ports }) => ({
+      addresses: addresses && cutReady(addresses),
+      notReadyAddresses: notReadyAddresses && cutNotReady(notReadyAddresses),
+      ports,
+    })),
+  )
+}
+
+/** Shares `budget` among lists that hold `total` items together. Rounding up favours the earlier lists. */
+function rationer(budget: number, total: number): <T>(list: T[]) => T[] {
+  let unspent = budget
+  return (list) => {
+    const kept = list.slice(0, Math.min(Math.ceil((list.length * budget) / total), unspent))
+    unspent -= kept.length
+    return kept
+  }
+}
