@@ -5,8 +5,13 @@ export interface LeaseStore {
   /** Creates the member's lease or restarts its time to live, which stores round up to whole seconds. */
   renew(member: string, options: CallOptions & { readonly ttlMs: number }): Promise<void>
 
-  /** The members that hold a lease, read consistently. */
-  list(options?: CallOptions): Promise<readonly string[]>
+  /**
+   * The members that hold a lease, read consistently.
+   *
+   * A store without expiry of its own can find a lease that its holder left behind long ago. Given `known`, the members
+   * that the caller already counts, it adds no other until it has seen a sign of life. Other stores ignore `known`.
+   */
+  list(options?: CallOptions & { readonly known?: readonly string[] }): Promise<readonly string[]>
 
   /** @throws NotFoundError when the member holds no lease. */
   remove(member: string, options?: CallOptions): Promise<void>

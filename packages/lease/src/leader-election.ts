@@ -1,4 +1,5 @@
-import { ForbiddenError, onAbort, sleep, toError } from '@reconcilekit/core'
+import { ForbiddenError, onAbort, sleep } from '@reconcilekit/core'
+import { Attempts } from './attempts.ts'
 import { type ElectionSettings, electionSettings, type LeaderElectionOptions } from './election-options.ts'
 import { type Claim, Lock } from './lock.ts'
 import { Lookout } from './lookout.ts'
@@ -42,21 +43,28 @@ interface Victory {
 class Elector implements LeaderElection {
   readonly #settings: ElectionSettings
   readonly #lock: Lock
+  readonly #attempts: Attempts
   #running = false
   /** A write was sent, so the Lease may be this elector's whatever the answer was. */
   #mayHold = false
   #tenure: Tenure | undefined
-  #lastError: Error | undefined
 
   constructor(settings: ElectionSettings) {
     this.#settings = settings
     this.#lock = new Lock(settings)
+    this.#attempts = new Attempts(settings.logger)
   }
 
   state(): LeaderElectionState {
     const term = this.#tenure?.isLive() ? this.#tenure.term.number : undefined
     const holder = this.#lock.seen?.spec?.holderIdentity || undefined
-    return { leading: term !== undefined, identity: this.#settings.identity, holder, term, lastError: this.#lastError }
+    return {
+      leading: term !== undefined,
+      identity: this.#settings.identity,
+      holder,
+      term,
+      lastError: this.#attempts.lastError,
+    }
   }
 
   async run(signal: AbortSignal, work: Work): Promise<void> {
@@ -68,7 +76,7 @@ class Elector implements LeaderElection {
         if (victory && !signal.aborted && (await this.#lead(victory, signal, work)) === 'done') return
       }
     } finally {
-      if (this.#mayHold) await this.#attempt('release', undefined, () => this.#lock.release())
+      if (this.#mayHold) await this.#attempts.make('release the Lease', undefined, () => this.#lock.release())
       this.#mayHold = this.#running = false
     }
   }
@@ -80,7 +88,7 @@ class Elector implements LeaderElection {
     let warned = false
     try {
       while (!signal.aborted) {
-        const victory = await this.#attempt('acquire', signal, async () => {
+        const victory = await this.#attempts.make('acquire the Lease', signal, async () => {
           await lock.read(signal)
           if (lock.freeInMs > 0 || signal.aborted) return undefined
           const attempt = { claim: lock.nextClaim(), sentAt: clock.monotonic() }
@@ -151,7 +159,7 @@ class Elector implements LeaderElection {
       await sleep(clock, startedAt + retryPeriodMs - clock.monotonic(), lost)
       if (!tenure.isLive()) return
       startedAt = clock.monotonic()
-      await this.#attempt('renew', lost, async () => {
+      await this.#attempts.make('renew the Lease', lost, async () => {
         if (await renew()) return
         await lock.read(lost)
         // Still this term's after an edit or a write of unknown outcome. A deleted Lease is created again.
@@ -162,26 +170,8 @@ class Elector implements LeaderElection {
   }
 
   async #isFencedOff({ fence }: Term): Promise<boolean> {
-    await this.#attempt('read', undefined, () => this.#lock.read())
+    await this.#attempts.make('read the Lease', undefined, () => this.#lock.read())
     return !fence.holds(this.#lock.seen)
-  }
-
-  /** Records a failure instead of throwing it. Being cut short by `signal` is none. */
-  async #attempt<T>(verb: string, signal: AbortSignal | undefined, step: () => Promise<T>): Promise<T | undefined> {
-    try {
-      const result = await step()
-      this.#lastError = undefined
-      return result
-    } catch (thrown) {
-      if (signal?.aborted) return undefined
-      const err = toError(thrown)
-      this.#settings.logger[err.message === this.#lastError?.message ? 'debug' : 'warn'](
-        { err },
-        `Cannot ${verb} the Lease`,
-      )
-      this.#lastError = err
-      return undefined
-    }
   }
 }
 

@@ -1,4 +1,4 @@
-import { defineKind, type Kind } from '@reconcilekit/core'
+import { AlreadyExistsError, ConflictError, defineKind, type Kind, NotFoundError } from '@reconcilekit/core'
 
 export interface LeaseSpec {
   /** Absent or empty when nobody holds the Lease. */
@@ -35,4 +35,10 @@ export function toLeaseSeconds(option: string, durationMs: number): number {
   const seconds = Math.ceil(durationMs / 1000)
   if (seconds >= 2 ** 31) throw new RangeError(`${option} is too long for a Lease, got ${durationMs}`)
   return seconds
+}
+
+/** Whether a conditional write failed only because someone else wrote first. */
+export function lostRace(error: unknown, verb: 'create' | 'update' | 'delete'): boolean {
+  // On a create, NotFound means that the namespace is missing.
+  return error instanceof ConflictError || error instanceof (verb === 'create' ? AlreadyExistsError : NotFoundError)
 }

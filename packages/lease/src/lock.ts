@@ -1,14 +1,6 @@
-import {
-  AlreadyExistsError,
-  ConflictError,
-  describeObject,
-  type Fence,
-  jsonEqual,
-  NotFoundError,
-  type Stored,
-} from '@reconcilekit/core'
+import { ConflictError, describeObject, type Fence, jsonEqual, type Stored } from '@reconcilekit/core'
 import type { ElectionSettings } from './election-options.ts'
-import { formatMicroTime, Lease, type LeaseSpec, statedDurationMs } from './lease.ts'
+import { formatMicroTime, Lease, type LeaseSpec, lostRace, statedDurationMs } from './lease.ts'
 import { withTimeout } from './waiting.ts'
 
 const tokenAnnotation = 'reconcilekit.io/elector'
@@ -96,12 +88,12 @@ export class Lock {
     const seen = this.#seen
     const annotations = { ...seen?.metadata.annotations, [tokenAnnotation]: token }
     const lease = { ...seen, metadata: { ...seen?.metadata, ...ref, annotations }, spec: { ...seen?.spec, ...spec } }
+    const verb = seen ? 'update' : 'create'
     try {
-      const verb = seen ? 'update' : 'create'
       this.#observe(await this.#request('Writing', signal, (limit) => storage[verb](Lease, lease, { signal: limit })))
       return true
     } catch (error) {
-      if (error instanceof ConflictError || error instanceof (seen ? NotFoundError : AlreadyExistsError)) return false
+      if (lostRace(error, verb)) return false
       throw error
     }
   }

@@ -1,0 +1,2 @@
+export { type LeaseEndpoints, leaseEndpoints, type ReconcileOptions } from './lease-endpoints.ts'
+export type { LeaseEndpointsOptions } from './options.ts'

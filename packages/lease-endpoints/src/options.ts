@@ -1,0 +1,51 @@
+import { checkRef, type Environment, InvalidError, isDnsLabel, type LeaseStore, type Storage } from '@reconcilekit/core'
+import { type AddressPolicy, type EndpointPort, Endpoints, parseAddress } from '@reconcilekit/endpoints'
+import type { MembershipOptions } from '@reconcilekit/lease'
+
+export interface LeaseEndpointsOptions extends Partial<Environment>, Pick<MembershipOptions, 'ttlMs' | 'ready'> {
+  /** Where the Endpoints and slices are published. */
+  readonly storage: Storage
+  readonly namespace: string
+  /** The name of the Service, and of its Endpoints and slice. */
+  readonly name: string
+  /** This member's IP address. */
+  readonly address: string
+  /** The ports that every member serves. `protocol` defaults to TCP. */
+  readonly ports: readonly (EndpointPort & { readonly port: number })[]
+  /** @default Lease objects in `storage`, in a group called `name` */
+  readonly leases?: LeaseStore
+  /** @default loopback addresses are allowed, except on Kubernetes */
+  readonly addressPolicy?: AddressPolicy
+}
+
+/** Refuses whatever would make the shared objects invalid, and gives the rest as a server would store it. */
+export function checkOptions(options: LeaseEndpointsOptions): {
+  ip: string
+  ports: readonly EndpointPort[]
+  policy: AddressPolicy
+} {
+  const { storage, namespace, name } = options
+  checkRef(Endpoints, { namespace, name })
+  if (!isDnsLabel(name)) {
+    throw new InvalidError(`${JSON.stringify(name)} is not a Service name: use up to 63 of a-z, 0-9 and "-"`)
+  }
+  // Of the stores, only Kubernetes collects garbage, and only it refuses loopback addresses.
+  const policy = { allowLoopback: !storage.capabilities.garbageCollection, ...options.addressPolicy }
+  const { ip, problem } = parseAddress(options.address, policy)
+  if (ip === undefined) throw new InvalidError(`Cannot join ${name}: ${problem}`)
+  return { ip, policy, ports: checkPorts(options.ports) }
+}
+
+function checkPorts(ports: LeaseEndpointsOptions['ports']): EndpointPort[] {
+  if (!ports?.length) throw new InvalidError('ports must list at least one port')
+  return ports.map(({ name = '', port, protocol = 'TCP', appProtocol }, index) => {
+    const fail = (field: string, rule: string, value: unknown): never => {
+      throw new InvalidError(`ports[${index}].${field} must be ${rule}, got ${JSON.stringify(value)}`)
+    }
+    if (!Number.isInteger(port) || port < 1 || port > 65_535) fail('port', 'an integer from 1 to 65535', port)
+    if (!['TCP', 'UDP', 'SCTP'].includes(protocol)) fail('protocol', 'TCP, UDP or SCTP', protocol)
+    if ((name !== '' || ports.length > 1) && !isDnsLabel(name)) fail('name', 'up to 63 of a-z, 0-9 and "-"', name)
+    if (ports.slice(0, index).some((earlier) => earlier.name === name)) fail('name', 'unique', name)
+    return { ...(name && { name }), port, protocol, ...(appProtocol && { appProtocol }) }
+  })
+}

@@ -1,0 +1,174 @@
+import {
+  backoffMs,
+  checkNumber,
+  environment,
+  type Environment,
+  type LeaseStore,
+  NotFoundError,
+  sleep,
+  withFields,
+} from '@reconcilekit/core'
+import { Attempts } from './attempts.ts'
+import { Alarm, withTimeout } from './waiting.ts'
+
+/**
+ * `joined` follows the first renewal, and `member` every later one. `left` follows the removal of this member's lease,
+ * and `absent` an attempt that found none.
+ */
+export type Standing = 'joined' | 'member' | 'left' | 'absent'
+
+export interface MembershipOptions extends Partial<Environment> {
+  readonly leases: LeaseStore
+  readonly member: string
+  /** The lease is renewed three times in this span. @default 15_000 */
+  readonly ttlMs?: number
+  /** Asked four times a second. The lease is held only while it says yes; to throw or hang is to say no. */
+  readonly ready?: (signal: AbortSignal) => boolean | Promise<boolean>
+  /** Called whenever the group may have changed, and again after a failure. `signal` aborts when it takes too long. */
+  readonly sync?: (standing: Standing, signal: AbortSignal) => Promise<void> | void
+}
+
+export interface Membership {
+  /** Withdraws a lease left by a crash, is a member while ready, and leaves when `signal` aborts. */
+  run(signal: AbortSignal): Promise<void>
+}
+
+const readyPollMs = 250
+/** Without a watch, an expiry is seen up to two of these late. */
+const groupPollMs = 750
+const retry = { baseMs: 100, maxMs: 1000 }
+
+/** Keeps one member in a group. */
+export function membership(options: MembershipOptions): Membership {
+  const { member, ttlMs = 15_000 } = options
+  if (checkNumber('ttlMs', ttlMs, 'a positive number') < 1000) {
+    throw new RangeError(`ttlMs must be at least 1000, got ${ttlMs}`)
+  }
+  const { clock, random, logger } = environment(options)
+  const settings = { ...options, ttlMs, clock, random, logger: withFields(logger, { member }) }
+  let running = false
+  return {
+    async run(signal) {
+      if (running) throw new Error(`The member ${member} is already running`)
+      if (signal.aborted) return
+      running = true
+      await new Member(settings).run(signal).finally(() => (running = false))
+    },
+  }
+}
+
+type Settings = MembershipOptions & Environment & { readonly ttlMs: number }
+
+class Member {
+  readonly #settings: Settings
+  readonly #alarm: Alarm
+  readonly #steps: Attempts
+  readonly #checks: Attempts
+  /** What was last synced or, for `left`, is about to be. `unknown` while a lease may exist that was never synced. */
+  #standing: 'unknown' | 'in' | 'left' | 'out' = 'unknown'
+  #renewAt = 0
+  #following = false
+
+  constructor(settings: Settings) {
+    this.#settings = settings
+    this.#alarm = new Alarm(settings.clock)
+    this.#steps = new Attempts(settings.logger)
+    this.#checks = new Attempts(settings.logger)
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    const { clock, random, ready } = this.#settings
+    const following = this.#follow(signal)
+    await this.#withdraw()
+    for (let failures = 0, pollAt = 0; !signal.aborted;) {
+      const isReady = await this.#isReady(signal)
+      if (signal.aborted) break
+      const now = clock.monotonic()
+      const isDue = this.#standing !== 'in' || now >= this.#renewAt || (!this.#following && now >= pollAt)
+      if (isReady ? isDue || failures > 0 : this.#standing !== 'out') {
+        pollAt = now + groupPollMs
+        await (isReady ? this.#refresh(signal) : this.#withdraw())
+        failures = this.#steps.lastError ? failures + 1 : 0
+      }
+      const dueAt = isReady ? Math.min(this.#renewAt, this.#following ? Infinity : pollAt) : Infinity
+      if (failures > 0) await sleep(clock, backoffMs(retry, failures, random), signal)
+      else await this.#alarm.wait(Math.min(dueAt - clock.monotonic(), ready ? readyPollMs : Infinity), signal)
+    }
+
+    const giveUpAt = clock.monotonic() + this.#timeoutMs
+    for (let failures = 1; this.#standing !== 'out'; failures++) {
+      await this.#withdraw()
+      if (!this.#steps.lastError || clock.monotonic() >= giveUpAt) break
+      await sleep(clock, backoffMs(retry, failures, random))
+    }
+    await following
+  }
+
+  async #refresh(signal: AbortSignal): Promise<void> {
+    const { clock, leases, member, ttlMs } = this.#settings
+    await this.#steps.make('keep up the membership', signal, async () => {
+      const joining = this.#standing !== 'in'
+      if (joining) this.#standing = 'unknown'
+      if (joining || this.#steps.lastError || clock.monotonic() >= this.#renewAt) {
+        this.#renewAt = clock.monotonic() + ttlMs / 3
+        // A stop lets the renewal finish, so that the removal cannot overtake it.
+        await this.#limit('The renewal', undefined, (limit) => leases.renew(member, { ttlMs, signal: limit }))
+      }
+      await this.#sync(joining ? 'joined' : 'member', signal)
+      this.#standing = 'in'
+    })
+  }
+
+  async #withdraw(): Promise<void> {
+    const { leases, member } = this.#settings
+    await this.#steps.make('leave the group', undefined, async () => {
+      if (this.#standing !== 'left') this.#standing = 'unknown'
+      try {
+        await this.#limit('The removal', undefined, (signal) => leases.remove(member, { signal }))
+        this.#standing = 'left'
+      } catch (error) {
+        if (!(error instanceof NotFoundError)) throw error
+      }
+      await this.#sync(this.#standing === 'left' ? 'left' : 'absent', undefined)
+      this.#standing = 'out'
+    })
+  }
+
+  async #follow(signal: AbortSignal): Promise<void> {
+    const { leases, clock, logger, random } = this.#settings
+    const watches = new Attempts(logger)
+    const onChange = (): void => {
+      this.#following = true
+      // Renewing at once is how a member shows a newcomer that it is alive.
+      this.#renewAt = 0
+      this.#alarm.ring()
+    }
+    for (let failures = 1; leases.watch && !signal.aborted; failures++) {
+      const startedAt = clock.monotonic()
+      await watches.make('watch the group; polling it', signal, async () => leases.watch?.(onChange, signal))
+      this.#following = false
+      this.#alarm.ring()
+      if (clock.monotonic() - startedAt > 10_000) failures = 1
+      await sleep(clock, backoffMs({ baseMs: 100, maxMs: 5000 }, failures, random), signal)
+    }
+  }
+
+  async #isReady(signal: AbortSignal): Promise<boolean> {
+    const { ready } = this.#settings
+    if (!ready) return true
+    const check = (): Promise<boolean> => this.#limit('The readiness check', signal, async (limit) => ready(limit))
+    return Boolean(await this.#checks.make('check readiness', signal, check))
+  }
+
+  #sync(standing: Standing, signal: AbortSignal | undefined): Promise<void> {
+    return this.#limit('Syncing with the group', signal, async (limit) => this.#settings.sync?.(standing, limit))
+  }
+
+  #limit<T>(what: string, signal: AbortSignal | undefined, call: (limit: AbortSignal) => Promise<T>): Promise<T> {
+    return withTimeout({ clock: this.#settings.clock, timeoutMs: this.#timeoutMs, signal }, what, call)
+  }
+
+  get #timeoutMs(): number {
+    return Math.max(1000, this.#settings.ttlMs / 3)
+  }
+}

@@ -1,0 +1,122 @@
+import type { Clock, Stored } from '@reconcilekit/core'
+import { type Lease, statedDurationMs } from './lease.ts'
+
+/** For a Lease that states no duration. */
+const assumedTtlMs = 15_000
+
+interface Entry {
+  readonly lease: Stored<Lease>
+  readonly ttlMs: number
+  /** When this version was first seen, on the monotonic clock. Infinity from a loss of contact to the next list. */
+  since: number
+  /** It was seen to be created or renewed, rather than merely found. */
+  proven: boolean
+  /** It was there at the first look, and already too old by the wall clock. */
+  suspect: boolean
+  /** Orders this news against lists that were in flight when it came. */
+  readonly serial: number
+}
+
+/** What one observer knows about the Leases of a group, and since when. It does no I/O. */
+export class Roster {
+  readonly #clock: Clock
+  readonly #entries = new Map<string, Entry>()
+  #serial = 0
+  #listedAt = -Infinity
+  #hasListed = false
+
+  constructor(clock: Clock) {
+    this.#clock = clock
+  }
+
+  /** Records a write as it happens. */
+  sawWrite(lease: Stored<Lease>): void {
+    const entry = this.#note(lease, true)
+    Object.assign(entry, { proven: true, suspect: false })
+  }
+
+  sawDelete({ metadata }: Stored<Lease>): void {
+    if (this.#entries.get(metadata.name)?.lease.metadata.uid === metadata.uid) this.#entries.delete(metadata.name)
+  }
+
+  /** Call this before sending a list, and its result with the answer. */
+  beginList(): (leases: readonly Stored<Lease>[]) => void {
+    const [serial, sentAt] = [this.#serial, this.#clock.monotonic()]
+    return (leases) => {
+      const now = this.#clock.monotonic()
+      const missing = new Set(this.#entries.keys())
+      for (const lease of leases) {
+        missing.delete(lease.metadata.name)
+        if ((this.#entry(lease)?.serial ?? 0) > serial) continue
+        // A change proves life only if the look before it was recent.
+        const entry = this.#note(lease, now - this.#listedAt <= ttlOf(lease))
+        // A list this slow may have sat out an outage, in which nobody could renew.
+        if (entry.since === Infinity || now - sentAt > entry.ttlMs / 3) entry.since = now
+        if (!this.#hasListed && !entry.proven) {
+          entry.suspect = this.#clock.now() - Date.parse(lease.spec?.renewTime ?? '') > entry.ttlMs
+        }
+      }
+      for (const name of missing) if (this.#entries.get(name)!.serial <= serial) this.#entries.delete(name)
+      this.#listedAt = now
+      this.#hasListed = true
+    }
+  }
+
+  /** Members may have been cut off too, so each gets a full duration again. */
+  lostContact(): void {
+    this.#listedAt = -Infinity
+    for (const entry of this.#entries.values()) Object.assign(entry, { since: Infinity, proven: false })
+  }
+
+  isExpired(lease: Stored<Lease>): boolean {
+    const entry = this.#entry(lease)
+    return (
+      entry !== undefined && sameVersion(entry.lease, lease) && this.#clock.monotonic() >= entry.since + entry.ttlMs
+    )
+  }
+
+  isProven(lease: Stored<Lease>): boolean {
+    return this.#entry(lease)?.proven ?? false
+  }
+
+  isSuspect(lease: Stored<Lease>): boolean {
+    return this.#entry(lease)?.suspect ?? false
+  }
+
+  /** How long until a list is due: at the next expiry, and often enough to notice an outage. */
+  get nextListInMs(): number {
+    const entries = [...this.#entries.values()]
+    const times = entries.map(({ since, ttlMs }) => Math.min(since + ttlMs, this.#listedAt + ttlMs / 3))
+    return Math.min(this.#listedAt + assumedTtlMs, ...times) - this.#clock.monotonic()
+  }
+
+  /** Changes when a Lease comes, goes or first proves to be alive, but not with later renewals. */
+  get signature(): string {
+    const parts = [...this.#entries.values()].map(({ lease, proven }) => `${lease.metadata.uid} ${proven}`)
+    return parts.sort().join()
+  }
+
+  #entry(lease: Stored<Lease>): Entry | undefined {
+    return this.#entries.get(lease.metadata.name)
+  }
+
+  #note(lease: Stored<Lease>, proven: boolean): Entry {
+    const before = this.#entry(lease)
+    if (before && sameVersion(before.lease, lease)) return before
+    // One suspect that is alive shows that the wall clocks cannot be trusted about any. A new uid is a restart.
+    if (before?.suspect && before.lease.metadata.uid === lease.metadata.uid)
+      for (const other of this.#entries.values()) other.suspect = false
+    const since = this.#clock.monotonic()
+    const entry = { lease, ttlMs: ttlOf(lease), since, proven, suspect: false, serial: ++this.#serial }
+    this.#entries.set(lease.metadata.name, entry)
+    return entry
+  }
+}
+
+function ttlOf(lease: Stored<Lease>): number {
+  return statedDurationMs(lease.spec) ?? assumedTtlMs
+}
+
+function sameVersion({ metadata: a }: Stored<Lease>, { metadata: b }: Stored<Lease>): boolean {
+  return a.uid === b.uid && a.resourceVersion === b.resourceVersion
+}
