@@ -62,21 +62,20 @@ export class Compactor {
   }
 
   /** Returns how long to wait before the next round. */
-  #advance(full: boolean): Promise<number> {
+  async #advance(full: boolean): Promise<number> {
     const { clock, historyMs } = this.#options
-    return this.#connection.call(undefined, async (backend) => {
-      const checkpoint = await backend.read(checkpointKey, {})
-      if (checkpoint) {
-        // A time far ahead, or an unreadable one, must not put compaction off for good.
-        const ageMs = Math.abs(clock.now() - Number(checkpoint.value))
-        const outgrown = full && checkpoint.revision === this.#checkpoint
-        this.#checkpoint = checkpoint.revision
-        if (ageMs < historyMs && !outgrown) return historyMs - ageMs
-        await backend.compact(checkpoint.revision, {})
-      }
-      const conditions = [{ key: checkpointKey, revision: checkpoint?.revision }]
-      this.#checkpoint = await backend.commit({ key: checkpointKey, value: String(clock.now()), conditions }, {})
-      return historyMs
-    })
+    const checkpoint = await this.#connection.call(undefined, (backend) => backend.read(checkpointKey, {}))
+    if (checkpoint) {
+      // A time far ahead, or an unreadable one, must not put compaction off for good.
+      const ageMs = Math.abs(clock.now() - Number(checkpoint.value))
+      const outgrown = full && checkpoint.revision === this.#checkpoint
+      this.#checkpoint = checkpoint.revision
+      if (ageMs < historyMs && !outgrown) return historyMs - ageMs
+      await this.#connection.call(undefined, (backend) => backend.compact(checkpoint.revision, {}))
+    }
+    const conditions = [{ key: checkpointKey, revision: checkpoint?.revision }]
+    const commit = { key: checkpointKey, value: String(clock.now()), conditions }
+    this.#checkpoint = await this.#connection.call(undefined, (backend) => backend.commit(commit, {}))
+    return historyMs
   }
 }

@@ -43,7 +43,10 @@ export function updated(kind: AnyKind, current: Envelope, object: PreparedObject
 export function applied(kind: AnyKind, current: Envelope, object: PreparedObject, options: ApplyOptions): Envelope {
   checkSameVersion(kind, current)
   const applier = { ...options, subject: describeObject(kind, object.metadata) }
-  return withContent(kind, current, applyFields(ownedPart(current), split(object).content, applier))
+  const merged = withContent(kind, current, applyFields(ownedPart(current), split(object).content, applier))
+  // Valid parts can add up to an invalid whole, such as two controllers.
+  checkMetadata(kind, merged.object.metadata)
+  return merged
 }
 
 export function withStatus(kind: AnyKind, current: Envelope, status: unknown): Envelope {
@@ -78,7 +81,6 @@ function withContent(kind: AnyKind, current: Envelope, { content, managers }: Ow
   const { metadata: before, status } = current.object
   const system = { ...split(current.object).system, generation: nextGeneration(current, content) }
   const object = join(kind, content, system, status)
-  checkMetadata(kind, object.metadata)
   const added = object.metadata.finalizers?.find((finalizer) => !before.finalizers?.includes(finalizer))
   if (added !== undefined && before.deletionTimestamp !== undefined) {
     throw invalid(kind, before, `finalizers cannot gain "${added}" while the object is being deleted`)

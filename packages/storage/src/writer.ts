@@ -52,6 +52,7 @@ export class Writer {
 
   async update(kind: AnyKind, given: Given, options: WriteOptions = {}): Promise<StoredObject> {
     const object = admit(kind, given, 'update')
+    checkMetadata(kind, object.metadata)
     return this.#change(kind, object, options, (current) => updated(kind, current, object))
   }
 

@@ -17,7 +17,7 @@ export interface ConformanceOptions<S extends Storage = Storage> {
   readonly open: () => S | Promise<S>
   /**
    * Discards the history before the newest revision, and resolves once that has taken effect. Kubernetes needs one
-   * that compacts its etcd, and `--watch-cache=false`. @default the `compact` method of a `backendStorage`
+   * that compacts its etcd and gets past its watch cache. @default the `compact` method of a `backendStorage`
    */
   readonly compact?: (storage: S) => Promise<unknown>
   /** For a store in which a namespace must exist before it is used. */

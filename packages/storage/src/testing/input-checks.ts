@@ -9,6 +9,7 @@ const oddText = [
   '"\\',
   '%',
   '_',
+  '$1',
   'a/b',
   'a\0b',
   '\\u0000',
@@ -16,8 +17,10 @@ const oddText = [
   '😀',
   'é',
   'e\u0301',
-  '\u2028',
-  '$1',
+  // JSON leaves these unescaped, but Kubernetes reads the body of an apply as YAML, which alters or refuses them.
+  'a\u2028b',
+  'a\u0085b',
+  'a\u007fb',
 ]
 const owner = { apiVersion: 'example.com/v1', kind: 'Owner', name: 'one', uid: 'uid-1', controller: true }
 
