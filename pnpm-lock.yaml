@@ -42,6 +42,15 @@ importers:
         specifier: 5.1.2
         version: 5.1.2(@opentelemetry/api@1.10.0)(@types/node@22.20.8)(vite@8.4.6(@types/node@22.20.8)(esbuild@0.28.2)(yaml@2.9.1))
 
+  examples/custom-adapter:
+    dependencies:
+      '@reconcilekit/core':
+        specifier: workspace:^
+        version: link:../../packages/core
+      '@reconcilekit/storage':
+        specifier: workspace:^
+        version: link:../../packages/storage
+
   examples/endpoints-controller:
     dependencies:
       '@kubernetes/client-node':
@@ -259,6 +268,9 @@ importers:
       '@reconcilekit/core':
         specifier: workspace:^
         version: link:../core
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
     devDependencies:
       '@kubernetes/client-node':
         specifier: ^2.0.2
