@@ -1,0 +1,241 @@
+import { Endpoints, EndpointSlice } from '@reconcilekit/endpoints'
+import { describe, expect, it } from 'vitest'
+import { never } from '../../lease/test/link.ts'
+import { A, B, C, D, expectPublished, ref, service } from '../test/service.ts'
+
+const hour = 3_600_000
+
+describe.each([true, false])('with watch allowed: %s', (mayWatch) => {
+  it('publishes joins and clean leaves at once, the last one too, and leaves no timer', async () => {
+    const { clock, storage, leases, start } = service()
+    const a = await start(A, { mayWatch })
+    await expectPublished(storage, [A])
+    const b = await start(B, { mayWatch })
+    await expectPublished(storage, [A, B])
+    await a.leave()
+    await expectPublished(storage, [B])
+    await b.leave()
+    await expectPublished(storage, [])
+    expect([await leases.list(), clock.timers]).toEqual([[], 0])
+  })
+
+  it.each([0, 700, 2500, 4999])('drops a member that crashes %i ms after renewing within TTL + 2 s', async (offset) => {
+    const { clock, storage, start } = service()
+    await start(A, { mayWatch, skewMs: hour })
+    await clock.advance(123)
+    const b = await start(B, { mayWatch })
+    await clock.advance(20_000 + offset)
+    b.crash()
+    await clock.advance(9999)
+    await expectPublished(storage, [A, B])
+    await clock.advance(mayWatch ? 5001 : 7001)
+    await expectPublished(storage, [A])
+  })
+
+  it.each(['refused', 'silent'] as const)('drops nobody after a long outage that is %s', async (state) => {
+    const { clock, storage, start, record } = service()
+    const all = [await start(A, { mayWatch }), await start(B, { mayWatch }), await start(C, { mayWatch })]
+    await clock.advance(7000)
+    const versions = await record()
+    for (const one of all) one.storage.state = state
+    await clock.advance(60_000)
+    for (const one of all) {
+      one.storage.state = 'up'
+      await clock.advance(2000)
+    }
+    await clock.advance(30_000)
+    expect(versions).toEqual([])
+    await expectPublished(storage, [A, B, C])
+  })
+})
+
+it('writes only its renewals while nothing changes', async () => {
+  const { clock, start } = service()
+  const a = await start(A)
+  await start(B)
+  a.storage.calls.length = 0
+  await clock.advance(60_000)
+  const writes = a.storage.calls.filter(({ verb }) => verb !== 'get' && verb !== 'list')
+  expect(writes.map(({ kind }) => kind.kind)).toEqual(Array(12).fill('Lease'))
+  expect(a.logger.problems).toEqual([])
+})
+
+it('restores deleted objects, and a member that was expired while cut off', async () => {
+  const { clock, storage, start } = service()
+  const [a] = [await start(A), await start(B)]
+  a.storage.state = 'refused'
+  await clock.advance(20_000)
+  await expectPublished(storage, [B])
+  a.storage.state = 'up'
+  await clock.advance(1000)
+  await expectPublished(storage, [A, B])
+  await storage.delete(Endpoints, ref)
+  await storage.delete(EndpointSlice, ref)
+  await clock.advance(5000)
+  await expectPublished(storage, [A, B])
+})
+
+it("takes a joining member's ports, and keeps them when an older one renews or leaves", async () => {
+  const { clock, storage, start } = service()
+  const old = await start(A)
+  await start(B, { ports: [{ port: 8080 }] })
+  await clock.advance(30_000)
+  await old.leave()
+  expect((await storage.get(Endpoints, ref))?.subsets?.[0]?.ports).toEqual([{ port: 8080, protocol: 'TCP' }])
+})
+
+describe('readiness', () => {
+  it.each([
+    ['says no', () => false],
+    ['throws', () => Promise.reject(new Error('no database'))],
+    ['hangs', never],
+  ])('takes a member out while it %s', async (_, unready) => {
+    const { clock, storage, start } = service()
+    let check: any = () => false
+    await start(A, { ready: () => check() })
+    await clock.advance(30_000)
+    expect(await storage.get(Endpoints, ref)).toBeUndefined()
+    check = () => true
+    await clock.advance(250)
+    await expectPublished(storage, [A])
+    check = unready
+    await clock.advance(unready === never ? 5250 : 250)
+    await expectPublished(storage, [])
+  })
+
+  it.each([true, false])('is not awaited to withdraw what a crash left (lease too: %s)', async (hasLease) => {
+    const { storage, leases, start } = service()
+    const before = await start(A)
+    before.crash()
+    if (!hasLease) await leases.remove(A)
+    await start(A, { ready: () => false })
+    await expectPublished(storage, [])
+    expect(await leases.list()).toEqual([])
+  })
+})
+
+describe('a leave', () => {
+  it('drops nobody else when every lease has vanished', async () => {
+    const { storage, leases, start } = service()
+    const [a, b] = [await start(A, { mayWatch: false }), await start(B, { mayWatch: false })]
+    b.storage.state = 'silent'
+    for (const member of [A, B]) await leases.remove(member)
+    await a.leave()
+    await expectPublished(storage, [B])
+  })
+
+  it.each([
+    [2000, []],
+    [60_000, [A]],
+  ])('is retried, but not for ever, in an outage of %i ms', async (outageMs, left) => {
+    const { clock, storage, start } = service()
+    const a = await start(A)
+    a.storage.state = 'refused'
+    const leaving = a.leave()
+    await clock.advance(outageMs)
+    a.storage.state = 'up'
+    await clock.advance(1000)
+    await leaving
+    await expectPublished(storage, left)
+  })
+
+  it('follows from stop() too', async () => {
+    const { clock, storage, start } = service()
+    const a = await start(A)
+    a.stop()
+    await clock.advance(250)
+    await expectPublished(storage, [])
+  })
+})
+
+describe('a newcomer', () => {
+  async function afterAllCrashed(downMs: number, options = {}) {
+    const world = service()
+    for (const old of [await world.start(A, options), await world.start(B, options)]) old.crash()
+    await world.clock.advance(downMs)
+    return world
+  }
+
+  it('publishes none of a group that is long dead', async () => {
+    const { clock, storage, leases, start, record } = await afterAllCrashed(hour)
+    const versions = await record()
+    await start(C)
+    await start(D)
+    await clock.advance(1000)
+    await expectPublished(storage, [C, D])
+    await clock.advance(15_000)
+    expect(new Set(versions.flat())).toEqual(new Set([C, D]))
+    expect(await leases.list()).toEqual([C, D])
+  })
+
+  it("that has a dead member's address publishes none of the others", async () => {
+    const { clock, storage, start } = await afterAllCrashed(hour)
+    await start(A)
+    await clock.advance(1000)
+    await expectPublished(storage, [A])
+  })
+
+  it.each([0, 2 * hour])('never adds a dead member whose lease looks fresh (skew %i ms)', async (skewMs) => {
+    const { clock, storage, start, record } = await afterAllCrashed(skewMs / 2, { skewMs })
+    await storage.delete(Endpoints, ref)
+    const versions = await record()
+    await start(C)
+    await clock.advance(30_000)
+    expect(new Set(versions.flat())).toEqual(new Set([C]))
+  })
+
+  it('gives members that crashed just now one TTL', async () => {
+    const { clock, storage, start } = await afterAllCrashed(0)
+    await start(C)
+    await clock.advance(15_000)
+    await expectPublished(storage, [C])
+  })
+
+  it.each([hour, -hour])('drops no live member, with its clock %i ms off', async (skewMs) => {
+    const { clock, storage, start, record } = service()
+    await start(A)
+    await start(B, { mayWatch: false })
+    await clock.advance(3100)
+    const versions = await record()
+    await start(C, { skewMs })
+    await clock.advance(30_000)
+    expect(versions.filter((ips) => ips.length < 3)).toEqual([])
+    await expectPublished(storage, [A, B, C])
+  })
+})
+
+it('keeps steady members in and departed ones out, through seeded churn on slow links', async () => {
+  for (let seed = 1; seed <= 25; seed++) {
+    const { clock, random, storage, start, record } = service(seed)
+    const running = new Map<string, Awaited<ReturnType<typeof start>>>()
+    const join = async (ip: string) => {
+      const one = await start(ip, { skewMs: Math.round((random() - 0.5) * hour) })
+      const lag = () => new Promise<void>((resolve) => clock.setTimer(Math.round(random() * 15), resolve))
+      one.storage.intercept = ({ perform }) => lag().then(perform).finally(lag)
+      running.set(ip, one)
+    }
+    await join(A)
+    const versions = await record()
+    const departures: [ip: string, firstVersion: number][] = []
+    for (let step = 0; step < 20; step++) {
+      const others = [...running.keys()].slice(1)
+      const ip = others[Math.floor(random() * (others.length + 2))]
+      if (ip) {
+        void running
+          .get(ip)!
+          .leave()
+          .then(() => storage.list(Endpoints))
+          .then(() => departures.push([ip, versions.length]))
+        running.delete(ip)
+      } else await join(`198.51.100.${step + 1}`)
+      await clock.advance(Math.round(random() ** 3 * 2000))
+    }
+    await clock.advance(1000)
+    await expectPublished(storage, [...running.keys()])
+    expect(
+      versions.filter((ips) => !ips.includes(A)),
+      `seed ${seed}`,
+    ).toEqual([])
+    for (const [ip, first] of departures) expect(versions.slice(first).flat(), `seed ${seed}`).not.toContain(ip)
+  }
+})
