@@ -19,6 +19,13 @@ export default defineConfig({
         },
       },
       {
+        test: {
+          name: 'types',
+          include: [],
+          typecheck: { enabled: true, include: [`${roots}/**/*.test-d.ts`], tsconfig: 'tsconfig.type-tests.json' },
+        },
+      },
+      {
         extends: true,
         test: {
           name: 'live',

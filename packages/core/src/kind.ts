@@ -13,14 +13,14 @@ export interface AnyKind {
   readonly schema?: Schema
 }
 
-/** Names a collection of objects, and carries their type. */
-export interface Kind<T> extends AnyKind {
+/** Names a collection of objects, and carries their type. `Fields` tells apart types that differ only in optional fields. */
+export interface Kind<T, Fields = keyof T> extends AnyKind {
   /** Exists only for the compiler, and makes kinds of different types incompatible in both directions. */
-  readonly [objectType]: (object: T) => T
+  readonly [objectType]: (object: T, field: Fields) => [T, Fields]
 }
 
 /** The object type of a kind. */
-export type TypeOf<K> = K extends Kind<infer T> ? T : never
+export type TypeOf<K> = K extends Kind<infer T, infer _> ? T : never
 
 export interface KindOptions<T> {
   /** `v1`, or a group and version such as `shop.example.com/v1`. */

@@ -1,0 +1,37 @@
+import * as fc from 'fast-check'
+import { expect, it } from 'vitest'
+import { compileFilter, formatFieldSelector, InvalidError, matchesFields, parseFieldSelector } from './index.ts'
+
+const pod = { metadata: { namespace: 'a', name: 'x,y', labels: { app: 'web' } }, spec: { nodeName: 'n', port: 80 } }
+
+it.each([
+  ['', true],
+  [',spec.nodeName=n,,', true],
+  ['spec.nodeName==n,spec.port=80', true],
+  ['spec.nodeName!=n', false],
+  ['spec.nodeName= n', false],
+  ['status.phase=', true],
+  ['status.phase!=Failed', true],
+  ['metadata.name=x\\,y', true],
+  [{ 'metadata.name': 'x,y' }, true],
+])('the field selector %j gives %s', (selector, expected) => {
+  expect(matchesFields(parseFieldSelector(selector), pod)).toBe(expected)
+})
+
+it.each(['spec.nodeName', 'a=b=c', 'a=\\n', 'a=b\\', '=b'])('refuses the field selector %j', (selector) => {
+  expect(() => parseFieldSelector(selector)).toThrow(InvalidError)
+})
+
+it('keeps any value as one value in the string form', async () => {
+  const property = fc.property(fc.string({ unit: fc.constantFrom('a', ',', '=', '\\', '!', '\n') }), (value) => {
+    const requirements = parseFieldSelector({ 'spec.a': value, 'spec.b': value })
+    expect(parseFieldSelector(formatFieldSelector(requirements))).toEqual(requirements)
+  })
+  await fc.assert(property, { seed: 1 })
+})
+
+it('a filter needs its namespace, labels and fields to match', () => {
+  const filter = { namespace: 'a', labels: 'app=web', fields: 'spec.nodeName=n' }
+  const variants = [{}, { namespace: 'b' }, { labels: 'app=db' }, { fields: 'spec.nodeName=m' }]
+  expect(variants.map((variant) => compileFilter({ ...filter, ...variant })(pod))).toEqual([true, false, false, false])
+})

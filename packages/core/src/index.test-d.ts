@@ -1,0 +1,18 @@
+import type { Pod } from 'kubernetes-types/core/v1.d.ts'
+import { pino } from 'pino'
+import { expectTypeOf, it } from 'vitest'
+import { defineKind, type Logger, type Storage } from './index.ts'
+
+it('pino and console are loggers', () => {
+  expectTypeOf(pino()).toExtend<Logger>()
+  expectTypeOf(console).toExtend<Logger>()
+})
+
+it('a type from kubernetes-types serves as a kind, from read to write', async () => {
+  const Pod = defineKind<Pod>({ apiVersion: 'v1', kind: 'Pod', plural: 'pods' })
+  const storage = {} as Storage
+  const pod = await storage.create(Pod, { metadata: { name: 'web' }, spec: { containers: [{ name: 'app' }] } })
+  expectTypeOf(pod.metadata.name).toEqualTypeOf<string>()
+  expectTypeOf(pod.status?.podIP).toEqualTypeOf<string | undefined>()
+  await storage.update(Pod, pod)
+})

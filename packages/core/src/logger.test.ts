@@ -1,0 +1,30 @@
+import { Console } from 'node:console'
+import { PassThrough } from 'node:stream'
+import { pino } from 'pino'
+import { afterEach, expect, it, vi } from 'vitest'
+import { importPeer, stderrLogger, withFields } from './index.ts'
+
+afterEach(() => vi.restoreAllMocks())
+
+it.each([
+  ['pino', (stream) => pino(stream)],
+  ['console', (stream) => new Console(stream)],
+])('%s prints the message, the fields and the error', (_, make) => {
+  const stream = new PassThrough({ encoding: 'utf8' })
+  withFields(make(stream), { key: 'default/tea' }).warn({ err: new Error('jammed') }, 'Cannot bill')
+  const output = stream.read()
+  for (const part of ['Cannot bill', 'default/tea', 'jammed']) expect(output).toContain(part)
+})
+
+it('the default logger writes one line for each entry at its level or above', () => {
+  const write = vi.spyOn(process.stderr, 'write').mockReturnValue(true)
+  const logger = stderrLogger('warn')
+  logger.info({}, 'Hidden')
+  logger.error({ key: 'a/b', err: new Error('two\nlines'), none: undefined }, 'Failed')
+  expect(write.mock.calls).toEqual([[expect.stringMatching(/^\S+Z error Failed key=a\/b err="Error: two\\nlines"\n$/)]])
+})
+
+it('a missing peer gives a message that says what to install', async () => {
+  const name = 'no-such-package'
+  await expect(importPeer(name, 'Tea', () => import(name))).rejects.toThrow(`npm install ${name}`)
+})
