@@ -58,6 +58,8 @@ export class Children {
     const desired = { ...child, metadata: isPrimary ? located : this.#withOwner(kind, located) }
     const applyTo = (current: StoredObject | undefined): Promise<StoredObject> => {
       if (!isPrimary) this.#checkControl(kind, ref, current, adopt)
+      else if (current?.metadata.uid !== located.uid)
+        throw new ConflictError(`${this.#ownerName} was deleted during its run`)
       return this.#send(cache, desired, current)
     }
     const known = attempt.known(cache, ref)

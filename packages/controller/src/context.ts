@@ -78,7 +78,11 @@ export interface Context<
    * fields stay. It writes nothing when nothing would change, and then returns the cached object.
    * @throws OwnershipError when the object exists and the primary does not control it.
    */
-  apply<K extends Write>(kind: K, child: Applied<TypeOf<K>>, options?: ChildOptions): Promise<Cached<K>>
+  apply<K extends Write>(
+    kind: K,
+    child: Applied<TypeOf<K>>,
+    options?: ChildOptions,
+  ): Promise<Cached<K> | Stored<TypeOf<K>>>
 
   /** Deletes the children of this kind that this controller applied in earlier runs, but not so far in this one. */
   prune(kind: Write): Promise<void>

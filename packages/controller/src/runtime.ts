@@ -69,7 +69,9 @@ class SharedRuntime implements Runtime {
   readonly #controllers: readonly Controller[]
   readonly #caches = new Map<unknown, Cache>()
   readonly #election: LeaderElection | undefined
+  readonly #stopping = new AbortController()
   readonly #ended = new AbortController()
+  readonly #errors: unknown[] = []
   #shift: Shift
   #hasRun = false
 
@@ -102,33 +104,25 @@ class SharedRuntime implements Runtime {
     if (this.#hasRun) throw new Error('A runtime runs only once')
     this.#hasRun = true
 
-    const stopping = new AbortController()
-    const stopListening = onAbort(signal, () => stopping.abort(signal.reason))
-    const errors: unknown[] = []
-    const supervise = async (task: () => Promise<void> | undefined): Promise<void> => {
-      try {
-        await task()
-      } catch (error) {
-        errors.push(error)
-        stopping.abort(error)
-      }
-    }
-
+    const stopListening = onAbort(signal, () => this.#stopping.abort(signal.reason))
     // Caches and observers outlast the controllers, whose last runs still need them.
+    const ended = this.#ended.signal
     const support = [
-      ...this.#informers().map((informer) => supervise(() => informer.run(this.#ended.signal))),
-      ...(this.#options.observers ?? []).map((observer) => supervise(() => observer.run?.(this, this.#ended.signal))),
+      ...this.#informers().map((informer) => this.#supervise(() => informer.run(ended))),
+      ...(this.#options.observers ?? []).map((observer) => this.#supervise(() => observer.run?.(this, ended))),
     ]
-    const stopOthers = this.#informers().map((informer) => informer.on('rewind', () => this.#refreshAllBut(informer)))
-    await supervise(() =>
+    for (const informer of this.#informers()) informer.on('rewind', () => this.#refreshAllBut(informer))
+
+    const stopping = this.#stopping.signal
+    await this.#supervise(() =>
       this.#election
-        ? this.#election.run(stopping.signal, (term) => this.#work((this.#shift = this.#newShift(term)), term.signal))
-        : this.#work(this.#shift, stopping.signal),
+        ? this.#election.run(stopping, (term) => this.#work((this.#shift = this.#newShift(term)), term.signal))
+        : this.#work(this.#shift, stopping),
     )
-    this.#ended.abort(errors[0] ?? new Error('The runtime has stopped'))
+    this.#ended.abort(this.#errors[0] ?? new Error('The runtime has stopped'))
     await Promise.all(support)
-    for (const stop of [stopListening, ...stopOthers]) stop()
-    if (errors.length > 0) throw errors[0]
+    stopListening()
+    if (this.#errors.length > 0) throw this.#errors[0]
   }
 
   health(): Health {
@@ -152,8 +146,18 @@ class SharedRuntime implements Runtime {
     return converge(() => this.health(), this.#environment.clock, { ...options, signal })
   }
 
+  /** A part that fails stops the others, and `run` rejects only when they have all ended. */
+  async #supervise(part: () => Promise<void> | undefined): Promise<void> {
+    try {
+      await part()
+    } catch (error) {
+      this.#errors.push(error)
+      this.#stopping.abort(error)
+    }
+  }
+
   async #work({ loops, events }: Shift, signal: AbortSignal): Promise<void> {
-    await Promise.all(Array.from(loops.values(), (loop) => loop.run(signal)))
+    await Promise.all(Array.from(loops.values(), (loop) => this.#supervise(() => loop.run(signal))))
     await events.close()
     this.#shift = this.#newShift(undefined)
   }

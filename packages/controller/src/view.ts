@@ -33,7 +33,7 @@ export interface View<T, O> extends Kind<T> {
 /** What a controller's cache holds for a kind or a view. */
 export type Cached<K> = K extends { readonly [cachedType]: infer O }
   ? O
-  : K extends Kind<infer T>
+  : K extends Kind<infer T, infer _>
     ? Stored<T>
     : StoredObject
 

@@ -1,0 +1,228 @@
+import { describe, expect, it } from 'vitest'
+import { Bill, Order, ref, rig, shop } from '../test/rig.ts'
+import { controller, view } from './index.ts'
+
+const billing = (options = {}, { kind = Bill, adopt = false } = {}) =>
+  controller({
+    name: 'billing',
+    for: Order,
+    writes: [kind],
+    async reconcile(order, ctx) {
+      for (const name of order.spec.bills ?? ['tea']) {
+        await ctx.apply(kind, { metadata: { name }, spec: order.spec.bill ?? {} }, { adopt })
+      }
+      if (order.spec.prune) await ctx.prune(kind)
+    },
+    ...options,
+  })
+
+const setSpec = (t, spec) => t.edit(Order, 'tea', (order) => (order.spec = spec))
+
+describe('ctx.apply', () => {
+  it("makes a controlled child in the owner's namespace", async () => {
+    const t = rig()
+    const order = await t.add(Order, 'tea', {}, { namespace: 'shop' })
+    await t.start(billing())
+    const { metadata } = await t.store.get(Bill, ref('tea', 'shop'))
+    expect(metadata.ownerReferences).toMatchObject([{ kind: 'Order', uid: order.metadata.uid, controller: true }])
+  })
+
+  it("removes the fields that it no longer sets, repairs its own, and keeps others'", async () => {
+    const t = rig()
+    await t.add(Order, 'tea', { bill: { total: 1, note: 'first' } })
+    await t.start(billing())
+    await t.edit(Bill, 'tea', (bill) => Object.assign(bill.spec, { total: 99, paid: true }))
+    expect((await t.get(Bill, 'tea')).spec).toEqual({ total: 1, note: 'first', paid: true })
+    await setSpec(t, { bill: { total: 1 } })
+    expect((await t.get(Bill, 'tea')).spec).toEqual({ total: 1, paid: true })
+  })
+
+  it("skips the write when nothing changed, whatever the store defaulted and others' fields did", async () => {
+    const t = rig()
+    t.intercept('apply', async (commit) => {
+      const bill = await commit()
+      return t.store.update(Bill, { ...bill, spec: { lines: [{ item: 'tea', tax: 'default' }] } })
+    })
+    await t.add(Order, 'tea', { bill: { lines: [{ item: 'tea' }], currency: undefined } })
+    await t.start(billing())
+    await t.edit(Bill, 'tea', (bill) => (bill.spec.paid = true))
+    await t.edit(Order, 'tea', (order) => (order.metadata.labels = { touched: 'yes' }))
+    expect(t.calls.writes).toEqual(['apply Bill tea'])
+  })
+
+  it('remembers more children than a small fixed memo would', async () => {
+    const t = rig()
+    await t.add(Order, 'tea', { bills: Array.from({ length: 600 }, (_, i) => `bill-${i}`) })
+    await t.start(billing())
+    await t.edit(Order, 'tea', (order) => (order.metadata.labels = { touched: 'yes' }))
+    await t.clock.advance(1000)
+    expect(t.calls.writes).toHaveLength(600)
+  })
+
+  it.each([
+    ['that the cache shows', (t) => t.add(Bill, 'tea', { mine: true })],
+    ['that the cache has not seen', (t) => (t.pauseWatch(Bill), t.add(Bill, 'tea', { mine: true }))],
+  ])('refuses an object %s, and leaves it untouched', async (_, plant) => {
+    const t = rig()
+    const running = await t.start(billing())
+    const theirs = await plant(t)
+    await t.add(Order, 'tea')
+    expect(running.explain('billing', ref('tea')).lastError).toMatch(/OwnershipError.*adopt: true/)
+    expect(await t.get(Bill, 'tea')).toEqual(theirs)
+  })
+
+  it('adopts on request, but never from another controller', async () => {
+    const t = rig()
+    await t.add(Bill, 'tea', { paid: true })
+    await t.add(Order, 'tea')
+    const running = await t.start(billing({}, { adopt: true }))
+    await t.add(Order, 'rival')
+    expect(await t.get(Bill, 'tea')).toMatchObject({
+      metadata: { ownerReferences: [{ name: 'tea' }] },
+      spec: { paid: true },
+    })
+    expect(running.explain('billing', ref('rival')).lastError).toMatch(/controlled by Order tea/)
+  })
+
+  it('does not take back a child that was released after the cache last saw it', async () => {
+    const t = rig()
+    await t.add(Order, 'tea')
+    await t.start(billing())
+    t.pauseWatch(Bill)
+    await t.edit(Bill, 'tea', (bill) => delete bill.metadata.ownerReferences)
+    await setSpec(t, { bill: { total: 2 } })
+    await t.clock.advance(60_000)
+    expect((await t.get(Bill, 'tea')).metadata.ownerReferences).toBeUndefined()
+  })
+
+  it('keeps up a child that its view leaves out', async () => {
+    const t = rig()
+    await t.add(Order, 'tea')
+    await t.start(billing({}, { kind: view(Bill, { labels: 'never' }) }))
+    await setSpec(t, { bill: { total: 2 } })
+    expect((await t.get(Bill, 'tea')).spec).toEqual({ total: 2 })
+  })
+
+  it('repairs a child of which only the metadata is cached', async () => {
+    const t = rig()
+    await t.add(Order, 'tea', { bill: { total: 1 } })
+    await t.start(billing({}, { kind: view(Bill, { metadataOnly: true }) }))
+    await t.edit(Bill, 'tea', (bill) => (bill.spec.total = 99))
+    await t.edit(Order, 'tea', (order) => (order.metadata.labels = { touched: 'yes' }))
+    expect([(await t.get(Bill, 'tea')).spec.total, t.calls.writes.length]).toEqual([1, 2])
+  })
+
+  it('refuses a child that the owner cannot own', async () => {
+    const t = rig()
+    await t.add(Order, 'tea')
+    const reconcile = (_, ctx) => ctx.apply(Bill, { metadata: ref('tea', 'elsewhere') })
+    const running = await t.start(billing({ reconcile }))
+    expect(running.explain('billing', ref('tea')).lastError).toMatch(/outside its namespace/)
+    expect(t.calls.writes).toEqual([])
+  })
+
+  it('gives a terminating owner no new child, quietly', async () => {
+    const t = rig()
+    await t.add(Order, 'tea', {}, { finalizers: ['other.example.com/keep'] })
+    await t.start(billing())
+    await t.remove(Order, 'tea')
+    await t.remove(Bill, 'tea')
+    await t.clock.advance(60_000)
+    expect([await t.names(Bill), t.logger.problems]).toEqual([[], []])
+  })
+})
+
+describe('ctx.prune', () => {
+  it('deletes children that are no longer applied, which stay until it is called', async () => {
+    const t = rig()
+    await t.add(Order, 'tea', { bills: ['a', 'b'] })
+    await t.start(billing())
+    await setSpec(t, { bills: ['a'] })
+    expect(await t.names(Bill)).toEqual(['a', 'b'])
+    await setSpec(t, { bills: ['a'], prune: true })
+    expect(await t.names(Bill)).toEqual(['a'])
+  })
+
+  it("spares other owners' children, and those of another controller with the same owner", async () => {
+    const t = rig()
+    await t.add(Order, 'coffee', { bills: ['coffee'] })
+    await t.add(Order, 'tea', { bills: [], prune: true })
+    const reconcile = (order, ctx) => ctx.apply(Bill, { metadata: { name: `tip-${order.metadata.name}` } })
+    await t.start([billing(), billing({ name: 'tipping', reconcile })])
+    await t.clock.advance(1000)
+    expect(await t.names(Bill)).toEqual(['coffee', 'tip-coffee', 'tip-tea'])
+    expect(t.calls.writes.filter((write) => write.startsWith('delete'))).toEqual([])
+  })
+})
+
+describe('on a store with no garbage collector, run', () => {
+  const ownedBy = (...owners) => ({
+    ownerReferences: owners.map(({ apiVersion, kind, metadata: { name, uid } }) => ({ apiVersion, kind, name, uid })),
+  })
+
+  it('collects the children of an owner that goes, or went while it was down', async () => {
+    const t = rig()
+    await t.add(Order, 'tea')
+    await t.add(Order, 'coffee', { bills: ['coffee'] })
+    const first = await t.start(billing())
+    await t.remove(Order, 'tea')
+    expect(await t.names(Bill)).toEqual(['coffee'])
+    await first.stop()
+    await t.remove(Order, 'coffee')
+    await t.start(billing())
+    expect(await t.names(Bill)).toEqual([])
+  })
+
+  it('hands a name over to an owner that was re-created', async () => {
+    const t = rig()
+    await t.add(Order, 'tea')
+    await (await t.start(billing())).stop()
+    await t.remove(Order, 'tea')
+    const successor = await t.add(Order, 'tea')
+    await t.start(billing())
+    await t.clock.advance(1000)
+    expect((await t.get(Bill, 'tea')).metadata.ownerReferences).toMatchObject([{ uid: successor.metadata.uid }])
+    expect(t.logger.problems).toEqual([])
+  })
+
+  it('spares a child whose owner the cache has yet to see, is of an unknown kind, or is one of two', async () => {
+    const t = rig()
+    await t.start(billing({ reconcile() {} }))
+    const gone = await t.add(Order, 'gone')
+    await t.remove(Order, 'gone')
+    t.pauseWatch(Order)
+    const unseen = await t.add(Order, 'unseen')
+    await t.add(Bill, 'a', {}, ownedBy(unseen))
+    await t.add(Bill, 'b', {}, ownedBy({ ...gone, kind: shop('Shop').kind }))
+    await t.add(Bill, 'c', {}, ownedBy(gone, unseen))
+    await t.add(Bill, 'orphan', {}, ownedBy(gone))
+    expect(await t.names(Bill)).toEqual(['a', 'b', 'c'])
+  })
+
+  it('leaves that to a store that has one', async () => {
+    const t = rig()
+    t.tapped.capabilities.garbageCollection = true
+    await t.add(Order, 'tea')
+    await t.start(billing())
+    await t.remove(Order, 'tea')
+    expect(await t.names(Bill)).toEqual(['tea'])
+  })
+})
+
+describe('ctx.modify', () => {
+  it("retries a conflict from the latest version, and keeps the other writer's change", async () => {
+    const t = rig()
+    await t.add(Bill, 'shared', { n: 0 })
+    t.intercept('update Bill', async (commit) => {
+      const bill = await t.get(Bill, 'shared')
+      await t.store.update(Bill, { ...bill, spec: { n: 10 } })
+      return commit()
+    })
+    await t.add(Order, 'tea')
+    const reconcile = (_, ctx) =>
+      ctx.modify(Bill, ref('shared'), (bill) => ({ ...bill, spec: { ...bill.spec, tea: 1 } }))
+    const running = await t.start(billing({ reconcile }))
+    expect((await t.get(Bill, 'shared')).spec).toEqual({ n: 10, tea: 1 })
+    expect([t.calls.writes.length, running.health().problems]).toEqual([2, []])
+  })
+})

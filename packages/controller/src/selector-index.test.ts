@@ -1,0 +1,40 @@
+import { matchesLabels, parseLabelSelector } from '@reconcilekit/core'
+import * as fc from 'fast-check'
+import { expect, it } from 'vitest'
+import { SelectorIndex } from './selector-index.ts'
+
+const key = fc.constantFrom('a', 'b', 'c', 'constructor')
+const value = fc.constantFrom('x', 'y', '')
+const term = fc
+  .tuple(key, value, value, fc.nat(4))
+  .map(([k, v, w, form]) => [`${k}=${v}`, `${k} in (${v},${w})`, `${k}!=${v}`, k, `!${k}`][form])
+const namespace = fc.constantFrom('one', 'two', undefined)
+const entry = fc.record({ namespace, selector: fc.array(term, { maxLength: 3 }), removed: fc.boolean() })
+
+it('finds every selector that matches, and none that was removed', async () => {
+  const property = fc.property(
+    fc.array(entry),
+    namespace,
+    fc.dictionary(key, value),
+    (entries, inNamespace, labels) => {
+      const index = new SelectorIndex()
+      const parsed = entries.map((one) => ({ ...one, requirements: parseLabelSelector(one.selector.join()) }))
+      const removers = parsed.map((one) => index.add(one.namespace, one.requirements, one))
+      parsed.forEach((one, i) => one.removed && removers[i]())
+
+      const found = new Set<any>()
+      index.collect(inNamespace, labels, found)
+      const matches = (one) => (one.namespace ?? inNamespace) === inNamespace && matchesLabels(one.requirements, labels)
+      expect(new Set([...found].filter(matches))).toEqual(new Set(parsed.filter((one) => !one.removed && matches(one))))
+    },
+  )
+  await fc.assert(property, { seed: 1, numRuns: 500 })
+})
+
+it('offers one candidate among 10,000 selectors that share a label', () => {
+  const index = new SelectorIndex()
+  for (let i = 0; i < 10_000; i++) index.add('default', parseLabelSelector(`all=web,team=t${i % 100},z=s${i}`), i)
+  const found = new Set()
+  index.collect('default', { all: 'web', team: 't42', z: 's4242' }, found)
+  expect([...found]).toEqual([4242])
+})

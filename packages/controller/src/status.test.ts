@@ -1,0 +1,74 @@
+import { describe, expect, it } from 'vitest'
+import { Order, ref, rig } from '../test/rig.ts'
+import { controller, generationChanged } from './index.ts'
+
+async function reporting(options = {}) {
+  const t = rig()
+  const runs = { count: 0 }
+  await t.add(Order, 'tea', { ready: false, reason: 'Waiting', note: 'first' })
+  const reconcile = ({ spec }, ctx) => {
+    runs.count++
+    return ctx.setStatus({ note: spec.note, conditions: [{ type: 'Ready', status: spec.ready, reason: spec.reason }] })
+  }
+  const running = await t.start(controller({ name: 'test', for: Order, reconcile, ...options }))
+  const change = async (spec) => {
+    await t.clock.advance(60_000)
+    await t.edit(Order, 'tea', (order) => Object.assign(order.spec, spec))
+    return (await t.get(Order, 'tea')).status
+  }
+  return { t, runs, running, change }
+}
+
+describe('ctx.setStatus', () => {
+  it('stamps the generation, and moves lastTransitionTime only with the status', async () => {
+    const { change } = await reporting()
+    expect(await change({ reason: 'StillWaiting' })).toEqual({
+      note: 'first',
+      observedGeneration: 2,
+      conditions: [
+        {
+          type: 'Ready',
+          status: 'False',
+          reason: 'StillWaiting',
+          message: '',
+          observedGeneration: 2,
+          lastTransitionTime: '2026-01-01T00:00:00Z',
+        },
+      ],
+    })
+    const { conditions } = await change({ ready: true })
+    expect(conditions).toMatchObject([{ status: 'True', lastTransitionTime: '2026-01-01T00:02:00Z' }])
+  })
+
+  it("keeps others' fields and conditions, and removes a field set to undefined", async () => {
+    const { t, change } = await reporting()
+    const addTheirs = ({ status }) => Object.assign(status, { paid: true }).conditions.push({ type: 'Shipped' })
+    await t.edit(Order, 'tea', addTheirs, 'updateStatus')
+    const status = await change({ note: undefined })
+    expect(status).toMatchObject({ paid: true, conditions: [{ type: 'Ready' }, { type: 'Shipped' }] })
+    expect(status).not.toHaveProperty('note')
+  })
+
+  it('writes nothing when nothing differs, after a restart too', async () => {
+    const { t, running } = await reporting()
+    await running.stop()
+    const reconcile = (_, ctx) => ctx.setStatus({ conditions: [{ type: 'Ready', status: 'False', reason: 'Waiting' }] })
+    await t.clock.advance(60_000)
+    await t.start(controller({ name: 'test', for: Order, reconcile }))
+    expect(t.calls.writes).toEqual(['updateStatus Order tea'])
+  })
+
+  it("repairs an edit of its own part behind a change filter, and sleeps through others'", async () => {
+    const { t, runs } = await reporting({ filter: generationChanged })
+    await t.edit(Order, 'tea', ({ status }) => (status.paid = true), 'updateStatus')
+    expect(runs.count).toBe(1)
+    await t.edit(Order, 'tea', ({ status }) => (status.conditions = []), 'updateStatus')
+    expect((await t.get(Order, 'tea')).status.conditions).toHaveLength(1)
+  })
+
+  it('names a malformed condition', async () => {
+    const { running, change } = await reporting()
+    await change({ ready: 'yes' })
+    expect(running.explain('test', ref('tea')).lastError).toMatch(/status of the condition Ready/)
+  })
+})
