@@ -71,7 +71,7 @@ export class Ledger<K> {
     this.#place(entry)
   }
 
-  /** Marks the next key as running. Needs `ready`. The caller reads `dueAt` from the result, not from the entry. */
+  /** Marks the next key as running. Needs `ready`. */
   start(): { entry: Entry<K>; dueAt: number } {
     const entry = this.#line.take()
     const dueAt = entry.dueAt!
@@ -129,6 +129,7 @@ export class Ledger<K> {
         failures: 0,
         holds: 0,
         alarms: undefined,
+        level: undefined,
         ahead: undefined,
         behind: undefined,
         older: undefined,
@@ -174,7 +175,7 @@ export class Ledger<K> {
 
   #setAlarm(entry: Entry<K>, purpose: Purpose, at: number, priority: number): void {
     this.#clearAlarm(entry, purpose)
-    const alarm = { rank: at, slot: 0, entry, purpose, priority }
+    const alarm = { rank: at, slot: 0, arrival: 0, entry, purpose, priority }
     entry.alarms ??= { rerun: undefined, delayedAdd: undefined, debounce: undefined }
     entry.alarms[purpose] = alarm
     this.#alarms.add(alarm)

@@ -4,7 +4,9 @@ import { Heap, type HeapNode } from './heap.ts'
 export interface Member<Self> {
   /** Must not change while the member is in line. */
   readonly priority: number
-  /** Neighbours in the ring of members with this priority. Undefined out of line. */
+  /** Undefined out of line. */
+  level: Level<Self> | undefined
+  /** Neighbours in the level's ring. */
   ahead: Self | undefined
   behind: Self | undefined
   /** Neighbours in order of arrival. */
@@ -12,16 +14,20 @@ export interface Member<Self> {
   newer: Self | undefined
 }
 
+/** Members of one priority, in order of arrival. */
 interface Level<M> extends HeapNode {
   front: M
 }
 
 /** How many times in a row the oldest member can be passed over. */
 const patience = 9
+/** Where every key has a priority of its own, a table of them all would cost more than the keys. */
+const mostOpenLevels = 2048
 
 /** Serves by priority and then by arrival, except that the oldest member gets at least every tenth turn. */
 export class Line<M extends Member<M>> {
-  readonly #levels = new Map<number, Level<M>>()
+  /** The levels that newcomers join. A priority that is not here gets a new level, which ranks after its older ones. */
+  readonly #openLevels = new Map<number, Level<M>>()
   readonly #ranking = new Heap<Level<M>>()
   #oldest: M | undefined
   #newest: M | undefined
@@ -32,7 +38,7 @@ export class Line<M extends Member<M>> {
   }
 
   has(member: M): boolean {
-    return member.ahead !== undefined
+    return member.level !== undefined
   }
 
   join(member: M): void {
@@ -69,30 +75,33 @@ export class Line<M extends Member<M>> {
   }
 
   #joinLevel(member: M): void {
-    const front = this.#levels.get(member.priority)?.front
-    if (front) {
+    let level = this.#openLevels.get(member.priority)
+    if (level) {
+      const { front } = level
       member.ahead = front.ahead
       member.behind = front
       front.ahead!.behind = member
       front.ahead = member
     } else {
       member.ahead = member.behind = member
-      const level = { rank: 0 - member.priority, slot: 0, front: member }
-      this.#levels.set(member.priority, level)
+      level = { rank: 0 - member.priority, slot: 0, arrival: 0, front: member }
+      if (this.#openLevels.size === mostOpenLevels) this.#openLevels.clear()
+      this.#openLevels.set(member.priority, level)
       this.#ranking.add(level)
     }
+    member.level = level
   }
 
   #leaveLevel(member: M): void {
-    const level = this.#levels.get(member.priority)!
+    const level = member.level!
     if (member.behind === member) {
-      this.#levels.delete(member.priority)
+      if (this.#openLevels.get(member.priority) === level) this.#openLevels.delete(member.priority)
       this.#ranking.remove(level)
     } else {
       member.ahead!.behind = member.behind
       member.behind!.ahead = member.ahead
       if (level.front === member) level.front = member.behind!
     }
-    member.ahead = member.behind = undefined
+    member.level = member.ahead = member.behind = undefined
   }
 }

@@ -95,7 +95,7 @@ export class Workers<K> {
       if (onError) return await onError(error, key, failure)
       const repeated = failure.failures > 1 && this.#loggedCauses.get(entry) === error.message
       this.#loggedCauses.set(entry, error.message)
-      const fields = { err: error, key, ...failure }
+      const fields = { err: error, key, ...failure, retryInMs: failure.retryInMs && Math.ceil(failure.retryInMs) }
       if (failure.retryInMs === undefined) logger.error(fields, 'The handler failed, and will not be retried')
       else logger[repeated ? 'debug' : 'warn'](fields, 'The handler failed, and will be retried')
     } catch (thrown) {
