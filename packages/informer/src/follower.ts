@@ -27,6 +27,8 @@ const lifetimeMs = 5 * 60_000
 const shortWatchPauseMs = 250
 /** After this many lists in a row have lost their snapshot between pages, one is tried without pages. */
 const expiredListsBeforeUnpaged = 2
+/** After this many watches have opened and then failed at one position, a list steps over whatever is there. */
+const stuckWatchesBeforeList = 3
 
 export interface FollowerParts extends Environment {
   readonly storage: Pick<Storage, 'list' | 'watch'>
@@ -44,6 +46,7 @@ export class Follower {
   readonly #parts: FollowerParts
   #mustList = true
   #expiredLists = 0
+  #stuckWatches = 0
 
   constructor(parts: FollowerParts) {
     this.#parts = parts
@@ -97,7 +100,7 @@ export class Follower {
     }
     await replacement.commit(revision)
     this.#mustList = false
-    this.#expiredLists = 0
+    this.#expiredLists = this.#stuckWatches = 0
     onListed()
     refreshes.listLanded()
   }
@@ -138,6 +141,7 @@ export class Follower {
           cancelTimer = clock.setTimer(provenMs, prove)
         }
         const order = compareRevisions(event.revision, mirror.revision!)
+        if (order > 0) this.#stuckWatches = 0
         if (order >= 0) mirror.apply(event)
         if (event.type !== 'bookmark') {
           if (order < 0) throw new ExpiredError(`The watch went back from ${mirror.revision} to ${event.revision}`)
@@ -146,7 +150,11 @@ export class Follower {
         if (slices.step()) await slices.next()
       }
     } catch (error) {
-      if (!signal.aborted || error instanceof ExpiredError) throw error
+      if (!signal.aborted) {
+        const answered = stage !== 'opening' && !(error instanceof UnavailableError && error.unreachable)
+        if (answered && ++this.#stuckWatches >= stuckWatchesBeforeList) this.#mustList = true
+        throw error
+      }
     } finally {
       stopListening()
       cancelRefresh?.()

@@ -31,7 +31,7 @@ export function informer<T, MetadataOnly extends boolean = false, R extends obje
   kind: Kind<T>,
   options: InformerOptions<T, MetadataOnly, R>,
 ): Informer<Cached<T, MetadataOnly, R>> {
-  const untyped = new KindInformer(kind as Kind<unknown>, options as Options<StoredObject>)
+  const untyped = new KindInformer(kind as unknown as Kind<unknown>, options as Options<StoredObject>)
   return untyped as Informer<unknown> as Informer<Cached<T, MetadataOnly, R>>
 }
 

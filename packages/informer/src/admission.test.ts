@@ -1,0 +1,98 @@
+import { defineKind } from '@reconcilekit/core'
+import { inspect } from 'node:util'
+import { describe, expect, it } from 'vitest'
+import { z } from 'zod'
+import { harness, Item, names, ref, silent } from '../test/harness.ts'
+
+const Checked = defineKind({ ...Item, schema: z.object({ spec: z.object({ text: z.string() }) }) })
+const good = { text: 'fine' }
+const bad = { text: 1 }
+
+describe.each([
+  ['its schema', { kind: Checked }],
+  ['the transform', { transform: ({ spec }) => ({ spec: { text: spec.text.trim() } }) }],
+  ['the index text', { indexes: { text: ({ spec }) => [spec.text.trim()] } }],
+])('an object rejected by %s', (step, options) => {
+  async function started() {
+    const h = harness(options)
+    const verdicts = []
+    h.items.on('reject', ({ key, error }) => verdicts.push(`${key} ${error ? 'rejected' : 'cleared'}`))
+    await h.put('a', good)
+    await h.put('b', bad)
+    await h.put('c', good)
+    await h.start()
+    h.heard()
+    const relist = () => Promise.all([h.items.refresh(), h.clock.advance(1000)])
+    return { ...h, verdicts, relist }
+  }
+
+  it('blocks no other, and is reported once per version', async () => {
+    const h = await started()
+    await h.relist()
+    expect([names(h.items.list()), h.items.health().healthy]).toEqual([['a', 'c'], true])
+    expect(h.items.rejection(ref('b')).message).toContain(`Item default/b was rejected by ${step}: `)
+    expect([h.errors, h.logger.problems.length]).toEqual([[h.items.rejection(ref('b'))], 1])
+    const { metadata } = await h.put('b', { text: 2 })
+    expect([h.errors.length, h.verdicts.length, h.items.revision]).toEqual([2, 2, metadata.resourceVersion])
+  })
+
+  it('keeps its last good version, through a relist, until it is repaired', async () => {
+    const h = await started()
+    await h.put('a', bad)
+    await h.relist()
+    expect([h.heard(), h.items.get(ref('a')).spec]).toEqual([[], good])
+    await h.put('a', { text: 'better' })
+    expect(h.changes).toMatchObject([{ type: 'update', old: { spec: good } }])
+    expect(h.verdicts.slice(1)).toEqual(['default/a rejected', 'default/a cleared'])
+    expect(h.items.rejection(ref('a'))).toBeUndefined()
+  })
+
+  it('is cleared by a deletion, which carries its last good version', async () => {
+    const h = await started()
+    await h.put('a', bad)
+    await h.remove('a')
+    await h.remove('b')
+    expect(h.changes).toMatchObject([{ type: 'delete', key: 'default/a', object: { spec: good } }])
+    expect(h.verdicts.slice(2)).toEqual(['default/a cleared', 'default/b cleared'])
+  })
+
+  it('inherits nothing from an older uid, and is cleared by a relist that lacks it', async () => {
+    const h = await started()
+    h.faults.watch = silent
+    h.cut()
+    await h.remove('a')
+    await h.put('a', bad)
+    await h.remove('b')
+    await h.relist()
+    expect([h.heard(), names(h.items.list())]).toEqual([['delete a relist'], ['c']])
+    expect(h.verdicts.slice(1)).toEqual(['default/a rejected', 'default/b cleared'])
+  })
+})
+
+it('skips the schema when it holds only metadata', async () => {
+  const h = harness({ kind: Checked, metadataOnly: true })
+  await h.put('a', bad)
+  await h.start()
+  expect([h.items.size, h.errors]).toEqual([1, []])
+})
+
+it.each([
+  [{ transform: () => undefined }, 'it must return an object'],
+  [{ transform: () => ({ at: new Date(0) }) }, 'it must return plain JSON, not a Date'],
+  [{ transform: () => Promise.reject(new Error('late')) }, 'it must return plain JSON, not a Promise'],
+  [{ indexes: { node: () => 'node-1' } }, 'it must return an array of strings'],
+  [{ indexes: { node: () => [undefined] } }, 'it must return an array of strings'],
+])('names what is wrong with the result of a function (%#)', async (options, message) => {
+  const h = harness(options)
+  await h.put('a')
+  await h.start()
+  expect(h.items.rejection(ref('a')).message).toContain(message)
+})
+
+it('keeps the text that JSON.parse choked on out of errors and logs', async () => {
+  const h = harness({ transform: ({ spec }) => JSON.parse(spec.text) })
+  await h.put('a', { text: 'hunter2' })
+  await h.start()
+  expect(h.errors).toHaveLength(1)
+  expect(inspect([h.errors, h.logger.entries], { depth: null })).not.toContain('hunter2')
+})

@@ -1,0 +1,49 @@
+import { deepFreeze, jsonEqual } from '@reconcilekit/core'
+import * as fc from 'fast-check'
+import { expect, it } from 'vitest'
+import { share } from './share.ts'
+
+// Few keys and values, so that two samples often have equal parts.
+const { json } = fc.letrec((tie) => ({
+  json: fc.oneof(
+    { maxDepth: 3 },
+    fc.constantFrom('null', '0', '"a"', '{}', '[]'),
+    fc.array(tie('json'), { maxLength: 2 }).map((items) => `[${items.join()}]`),
+    fc
+      .array(fc.tuple(fc.constantFrom('a', '0', '__proto__', 'toString'), tie('json')), { maxLength: 3 })
+      .map((fields) => `{${fields.map(([key, value]) => `"${key}":${value as string}`).join()}}`),
+  ),
+}))
+
+function expectShared(result, model) {
+  if (typeof result !== 'object' || result === null) return
+  expect(Object.isFrozen(result)).toBe(true)
+  expect(Object.getPrototypeOf(result)).toBe(Array.isArray(result) ? Array.prototype : Object.prototype)
+  expect(result === model).toBe(jsonEqual(result, model))
+  const comparable = typeof model === 'object' && model !== null && Array.isArray(model) === Array.isArray(result)
+  for (const key in result) expectShared(result[key], comparable && Object.hasOwn(model, key) ? model[key] : undefined)
+}
+
+it('gives an equal, deeply frozen value that shares every equal part, however its input was frozen', async () => {
+  const freezing = fc.constantFrom((value) => value, Object.freeze, deepFreeze)
+  const property = fc.property(json, json, json, freezing, (common: any, a: any, b: any, freeze: any) => {
+    const text = `{"common":${common},"own":${a}}`
+    const model = deepFreeze(JSON.parse(`{"own":${b},"common":${common}}`))
+    const result = share(freeze(JSON.parse(text)), model)
+    expect(jsonEqual(result, JSON.parse(text))).toBe(true)
+    expectShared(result, model)
+  })
+  await fc.assert(property, { seed: 1, numRuns: 2000 })
+})
+
+it('does not take a `__proto__` field for the prototype', () => {
+  const model = deepFreeze({ a: 1 })
+  expect(JSON.stringify(share(JSON.parse('{"__proto__":{}}'), model))).toBe('{"__proto__":{}}')
+  expect(Object.isFrozen(Object.prototype)).toBe(false)
+})
+
+it('counts an undefined field as absent', () => {
+  const model = deepFreeze({ a: 1, b: undefined })
+  expect(share({ a: 1, c: undefined }, model)).toBe(model)
+  expect(share({ c: undefined }, model)).toEqual({})
+})
