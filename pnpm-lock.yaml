@@ -42,6 +42,24 @@ importers:
         specifier: 5.1.2
         version: 5.1.2(@opentelemetry/api@1.10.0)(@types/node@22.20.8)(vite@8.4.6(@types/node@22.20.8)(esbuild@0.28.2)(yaml@2.9.1))
 
+  examples/common:
+    dependencies:
+      '@kubernetes/client-node':
+        specifier: ^2.0.2
+        version: 2.0.2(bare-buffer@3.7.4)
+      '@reconcilekit/controller':
+        specifier: workspace:^
+        version: link:../../packages/controller
+      '@reconcilekit/core':
+        specifier: workspace:^
+        version: link:../../packages/core
+      '@reconcilekit/storage':
+        specifier: workspace:^
+        version: link:../../packages/storage
+      '@reconcilekit/storage-kubernetes':
+        specifier: workspace:^
+        version: link:../../packages/storage-kubernetes
+
   examples/custom-adapter:
     dependencies:
       '@reconcilekit/core':
@@ -53,9 +71,6 @@ importers:
 
   examples/endpoints-controller:
     dependencies:
-      '@kubernetes/client-node':
-        specifier: ^2.0.2
-        version: 2.0.2(bare-buffer@3.7.4)
       '@reconcilekit/controller':
         specifier: workspace:^
         version: link:../../packages/controller
@@ -68,28 +83,43 @@ importers:
       '@reconcilekit/storage':
         specifier: workspace:^
         version: link:../../packages/storage
-      '@reconcilekit/storage-etcd':
+      examples-common:
         specifier: workspace:^
-        version: link:../../packages/storage-etcd
-      '@reconcilekit/storage-kubernetes':
-        specifier: workspace:^
-        version: link:../../packages/storage-kubernetes
-      '@reconcilekit/storage-sql':
-        specifier: workspace:^
-        version: link:../../packages/storage-sql
-      pg:
-        specifier: ^8.23.1
-        version: 8.23.1
-      yaml:
-        specifier: ^2.9.1
-        version: 2.9.1
+        version: link:../common
+      js-yaml:
+        specifier: ^5.6.2
+        version: 5.6.2
     devDependencies:
+      '@reconcilekit/informer':
+        specifier: workspace:^
+        version: link:../../packages/informer
       '@reconcilekit/simulator':
         specifier: workspace:^
         version: link:../../packages/simulator
+      '@reconcilekit/storage-kubernetes':
+        specifier: workspace:^
+        version: link:../../packages/storage-kubernetes
       '@reconcilekit/test-servers':
         specifier: workspace:^
         version: link:../../packages/test-servers
+
+  examples/ha-service:
+    dependencies:
+      '@reconcilekit/core':
+        specifier: workspace:^
+        version: link:../../packages/core
+      '@reconcilekit/endpoints':
+        specifier: workspace:^
+        version: link:../../packages/endpoints
+      '@reconcilekit/informer':
+        specifier: workspace:^
+        version: link:../../packages/informer
+      '@reconcilekit/lease-endpoints':
+        specifier: workspace:^
+        version: link:../../packages/lease-endpoints
+      '@reconcilekit/storage':
+        specifier: workspace:^
+        version: link:../../packages/storage
 
   packages/controller:
     dependencies:
@@ -246,6 +276,9 @@ importers:
       '@reconcilekit/core':
         specifier: workspace:^
         version: link:../core
+      js-yaml:
+        specifier: ^5.6.2
+        version: 5.6.2
 
   packages/storage-etcd:
     dependencies:
@@ -291,9 +324,9 @@ importers:
         specifier: workspace:^
         version: link:../storage
     devDependencies:
-      '@reconcilekit/informer':
+      '@reconcilekit/store-trials':
         specifier: workspace:^
-        version: link:../informer
+        version: link:../store-trials
       '@reconcilekit/test-servers':
         specifier: workspace:^
         version: link:../test-servers
@@ -303,6 +336,18 @@ importers:
       pg:
         specifier: ^8.23.1
         version: 8.23.1
+
+  packages/store-trials:
+    dependencies:
+      '@reconcilekit/controller':
+        specifier: workspace:^
+        version: link:../controller
+      '@reconcilekit/core':
+        specifier: workspace:^
+        version: link:../core
+      '@reconcilekit/storage':
+        specifier: workspace:^
+        version: link:../storage
 
   packages/test-servers: {}
 

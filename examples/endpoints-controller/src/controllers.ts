@@ -79,6 +79,8 @@ function publisher<T>(name: string, kind: Kind<T>, reads: readonly AnyKind[], ou
     reads: [Pods, ...reads],
     writes: [kind],
     uses: ['create', 'update', 'delete', 'event'],
+    // A run is a few small writes, and its Service goes unserved for as long as one hangs.
+    timeoutMs: 20_000,
     async reconcile(service, ctx) {
       const { namespace, name } = service.metadata
       // The selected part has no resourceVersion, so a change to the rest of a pod wakes nothing.

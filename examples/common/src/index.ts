@@ -1,0 +1,4 @@
+export { parseLease } from './lease.ts'
+export { main, UsageError } from './main.ts'
+export { runOnce } from './once.ts'
+export { parseStore, type Store, storeForms } from './store.ts'

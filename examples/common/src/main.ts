@@ -1,0 +1,24 @@
+import { shutdownSignal } from '@reconcilekit/controller'
+import { toError } from '@reconcilekit/core'
+
+/** The command line is wrong. */
+export class UsageError extends Error {
+  override readonly name = 'UsageError'
+}
+
+/**
+ * Runs a program with a signal that aborts on SIGINT or SIGTERM. An error becomes one line on standard error, and the
+ * exit code 2 for a wrong command line or else 1. The process is left to end by itself, so piped output is complete.
+ */
+export async function main(name: string, program: (signal: AbortSignal) => Promise<void>): Promise<void> {
+  const report = (error: NodeJS.ErrnoException): void => {
+    const isUsage = error instanceof UsageError || String(error.code).startsWith('ERR_PARSE_ARGS')
+    // A stray argument can be a store's URL, and parseArgs quotes it.
+    const message = error.message.replace(/:\/\/\S*/g, (url) => (/[@?]/.test(url) ? '://…' : url))
+    process.stderr.write(`${name}: ${message.replace(/\s*\n\s*/g, ' ')}${isUsage ? ' (see --help)' : ''}\n`)
+    process.exitCode = isUsage ? 2 : 1
+  }
+  // A reader such as `head` may leave early.
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => error.code === 'EPIPE' || report(error))
+  await program(shutdownSignal()).catch((thrown: unknown) => report(toError(thrown)))
+}

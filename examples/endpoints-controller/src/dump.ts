@@ -1,0 +1,58 @@
+// Makes a dump of a cluster give that cluster's answer, whichever kinds were dumped.
+import { type Draft, isDnsSubdomain, isLabelValue, isRecord, keyOf, type Kind, type Storage } from '@reconcilekit/core'
+import { Endpoints, EndpointSlice, labelKeys, Node, Pod, Service } from '@reconcilekit/endpoints'
+import type { Manifest } from '@reconcilekit/storage/manifests'
+import { managedBy } from './controllers.ts'
+
+const standInKey = `${managedBy}/stand-in`
+
+export function objectsOf<T>(manifests: readonly Manifest[], kind: Kind<T>): (Manifest['object'] & Draft<T>)[] {
+  return manifests.filter((one) => one.kind === kind).map(({ object }) => object as Manifest['object'] & Draft<T>)
+}
+
+/** Relabels what Kubernetes' controllers wrote for these Services as ours, so that it is kept right, not doubled. */
+export function inheritOutputs(manifests: readonly Manifest[]): Manifest[] {
+  const selecting = new Set(
+    objectsOf(manifests, Service)
+      .filter(({ spec }) => spec?.type !== 'ExternalName' && Object.keys(spec?.selector ?? {}).length > 0)
+      .map(({ metadata }) => keyOf(metadata)),
+  )
+  return manifests.map((manifest) => {
+    const { kind, object } = manifest
+    if (kind !== Endpoints && kind !== EndpointSlice) return manifest
+    const { namespace, name, labels } = object.metadata
+    const [key, theirs, service = ''] =
+      kind === Endpoints
+        ? [labelKeys.endpointsManagedBy, 'endpoint-controller', name]
+        : [labelKeys.sliceManagedBy, 'endpointslice-controller.k8s.io', labels?.[labelKeys.serviceName]]
+    if (labels?.[key] !== theirs || !selecting.has(keyOf({ namespace, name: service }))) return manifest
+    const metadata = { ...object.metadata, labels: { ...labels, [key]: managedBy } }
+    return { ...manifest, object: { ...object, metadata } }
+  })
+}
+
+/**
+ * Slices leave out a pod whose Node is unknown. When neither the files nor the store have any Node, that says nothing
+ * about the pods, so their nodes are made up, in the zones that the files' slices show.
+ */
+export async function standInNodes(
+  storage: Storage,
+  manifests: readonly Manifest[],
+  signal: AbortSignal,
+): Promise<Manifest[]> {
+  if (objectsOf(manifests, Node).length > 0) return []
+  const { items: stored } = await storage.list(Node, { metadataOnly: true, signal })
+  if (stored.some(({ metadata }) => !metadata.annotations?.[standInKey])) return []
+
+  // The objects have not been checked yet.
+  const endpoints = objectsOf(manifests, EndpointSlice).flatMap((slice): unknown => slice.endpoints)
+  const zones = new Map(endpoints.filter(isRecord).map(({ nodeName, zone }) => [nodeName, zone]))
+  const names = new Set(objectsOf(manifests, Pod).map(({ spec }) => spec?.nodeName))
+  return [...names].flatMap((name) => {
+    if (typeof name !== 'string' || !isDnsSubdomain(name)) return []
+    const zone = zones.get(name)
+    const labels = typeof zone === 'string' && isLabelValue(zone) ? { [labelKeys.zone]: zone } : undefined
+    const metadata = { name, labels, annotations: { [standInKey]: 'true' } }
+    return { kind: Node, object: { apiVersion: Node.apiVersion, kind: Node.kind, metadata }, origin: `node ${name}` }
+  })
+}

@@ -1,0 +1,76 @@
+import { readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { recordingLogger } from '@reconcilekit/core/testing'
+import { Node, Service } from '@reconcilekit/endpoints'
+import { memoryStorage } from '@reconcilekit/storage'
+import { runOnce } from 'examples-common'
+import { expect, it } from 'vitest'
+import { normaliseEndpoints, normaliseSlices } from '../../../packages/endpoints/test/normalise.ts'
+import { node, pod, published, service } from '../test/objects.ts'
+import { endpointsControllers } from './controllers.ts'
+import { loadFiles } from './input.ts'
+import { formatOutputs } from './output.ts'
+
+const { signal } = new AbortController()
+const listOf = (kind, items, apiVersion = 'v1') => ({ apiVersion, kind: `${kind}List`, items })
+
+async function converge(lists, storage = memoryStorage()) {
+  const [path, logger] = [join(process.env.HOME, 'input.json'), recordingLogger()]
+  writeFileSync(path, JSON.stringify(lists))
+  await loadFiles(storage, [path], { logger, signal })
+  await runOnce(endpointsControllers(), { storage, logger, signal })
+  const { items } = JSON.parse(await formatOutputs(storage, 'json', signal))
+  return { storage, items, warnings: JSON.stringify(logger.problems) }
+}
+
+const recorded = new URL('../../../packages/endpoints/test/fixtures/endpoints.json', import.meta.url)
+const { nodes, cases } = JSON.parse(readFileSync(recorded, 'utf8'))
+const all = (field) => cases.flatMap((one) => one[field] ?? [])
+const inputs = [listOf('Service', all('service')), listOf('Pod', all('pods')), listOf('Node', nodes)]
+const outputs = [
+  listOf('Endpoints', all('endpoints')),
+  listOf('EndpointSlice', all('endpointSlices'), 'discovery.k8s.io/v1'),
+]
+
+it.each([
+  ['without', inputs],
+  ['with', [...inputs, ...outputs]],
+])("gives a cluster's answer from a dump %s its outputs, and writes nothing the second time", async (_, dump) => {
+  const { storage, items } = await converge(dump)
+  const of = (kind) => items.filter((one) => one.kind === kind)
+  expect(new Set(of('Endpoints').map(normaliseEndpoints))).toEqual(new Set(all('endpoints').map(normaliseEndpoints)))
+  expect(normaliseSlices(of('EndpointSlice'))).toEqual(normaliseSlices(all('endpointSlices')))
+
+  const { revision } = await storage.list(Node)
+  await converge(dump, storage)
+  expect((await storage.list(Node)).revision).toBe(revision)
+})
+
+const shop = (...pods) => [listOf('Service', [service('shop')]), listOf('Pod', pods)]
+
+it('takes nodes to exist when none is given, in the zones that slices show', async () => {
+  const slice = { metadata: { name: 'other' }, endpoints: [{ addresses: [], nodeName: 'node-a', zone: 'zone-z' }] }
+  const dump = [...shop(pod('shop', 1)), listOf('EndpointSlice', [slice], 'discovery.k8s.io/v1')]
+  const { storage, items, warnings } = await converge(dump)
+  expect(await published(storage, 'shop')).toBe('1')
+  expect(items.at(-1).endpoints[0].zone).toBe('zone-z')
+  expect(warnings).toContain('No Nodes were given')
+})
+
+it('makes up no node beside real ones, and says why a pod is missing', async () => {
+  const { storage } = await converge([listOf('Node', [node('node-b')])])
+  const pods = [pod('shop', 1), { ...pod('shop', 2), spec: {} }, { ...pod('shop', 3), status: undefined }]
+  const { warnings } = await converge(shop(...pods), storage)
+  expect(await published(storage, 'shop')).toBe('Endpoints 1 2, slices ')
+  for (const cause of ['node node-a is unknown', 'no spec.nodeName', 'status.podIP']) expect(warnings).toContain(cause)
+})
+
+it.each([
+  [{ selector: { matchLabels: { app: 'web' } } }, /item 2: .*label matchLabels/],
+  [{ Selector: { app: 'web' } }, /item 2: the field "Selector"/],
+])('writes nothing when a Service has the spec %j', async (spec, cause) => {
+  const storage = memoryStorage()
+  const services = listOf('Service', [service('shop'), { ...service('shop', 'bad'), spec }])
+  await expect(converge([services], storage)).rejects.toThrow(cause)
+  expect((await storage.list(Service)).items).toEqual([])
+})

@@ -1,0 +1,70 @@
+import { readFile } from 'node:fs/promises'
+import { addAbortSignal } from 'node:stream'
+import { buffer } from 'node:stream/consumers'
+import { keyOf, type Logger, toError } from '@reconcilekit/core'
+import { Endpoints, EndpointSlice, Node, planEndpoints, Pod, Service } from '@reconcilekit/endpoints'
+import type { BackendStorage } from '@reconcilekit/storage'
+import { loadManifests, type Manifest, type ManifestFile, parseManifests } from '@reconcilekit/storage/manifests'
+import { managedBy } from './controllers.ts'
+import { inheritOutputs, objectsOf, standInNodes } from './dump.ts'
+
+const kinds = [Service, Pod, Node, Endpoints, EndpointSlice]
+
+/** What the result depends on. In another letter case these would silently count as absent. */
+const fields = Object.entries({
+  metadata: ['deletionTimestamp'],
+  spec: [
+    'selector',
+    'type',
+    'clusterIP',
+    'ipFamilies',
+    'publishNotReadyAddresses',
+    'nodeName',
+    'hostname',
+    'subdomain',
+  ],
+  'spec.ports': ['name', 'port', 'targetPort', 'protocol', 'appProtocol'],
+  'spec.containers.ports': ['name', 'containerPort', 'protocol'],
+  status: ['phase', 'podIP', 'podIPs.ip', 'conditions.type', 'conditions.status'],
+}).flatMap(([parent, names]) => names.map((name) => `${parent}.${name}`))
+
+/** Loads the files of `-f`, or none of them if one is bad. */
+export async function loadFiles(
+  storage: BackendStorage,
+  paths: readonly string[],
+  { logger, signal }: { readonly logger: Logger; readonly signal: AbortSignal },
+): Promise<void> {
+  const files = await Promise.all(Array.from(new Set(paths), (path) => read(path, signal)))
+  const manifests = files.flatMap((file) => parseManifests(file, { kinds, fields }))
+  const nodes = await standInNodes(storage, manifests, signal)
+  await loadManifests(storage, [...inheritOutputs(manifests), ...nodes], { check, signal })
+
+  if (manifests.length === 0) logger.warn({}, 'The files hold no Service, Pod, Node, Endpoints or EndpointSlice')
+  if (nodes.length > 0) {
+    logger.warn(
+      { count: nodes.length },
+      "No Nodes were given, so the pods' nodes are taken to exist; zones may be missing",
+    )
+  }
+  const [bare, ...more] = objectsOf(manifests, Pod).filter(({ status }) => !status)
+  if (bare) {
+    const fields = { first: keyOf(bare.metadata), count: more.length + 1 }
+    logger.warn(fields, 'Pods without a status are no endpoints: give them status.podIP and a Ready condition')
+  }
+}
+
+async function read(path: string, signal: AbortSignal): Promise<ManifestFile> {
+  const name = path === '-' ? 'standard input' : path
+  try {
+    return { name, content: await (path === '-' ? buffer(addAbortSignal(signal, process.stdin)) : readFile(path)) }
+  } catch (error) {
+    throw new Error(`Cannot read ${name}: ${toError(error).message}`, { cause: error })
+  }
+}
+
+/** Refuses a Service that an API server would have refused, and that could never converge. */
+function check(manifest: Manifest): void {
+  for (const service of objectsOf([manifest], Service)) {
+    planEndpoints({ service, pods: [], current: undefined, managedBy })
+  }
+}

@@ -1,0 +1,89 @@
+import { parseArgs } from 'node:util'
+import { setFlagsFromString } from 'node:v8'
+import { run } from '@reconcilekit/controller'
+import { type LogLevel, stderrLogger } from '@reconcilekit/core'
+import { main, parseLease, parseStore, runOnce, storeForms, UsageError } from 'examples-common'
+import { endpointsControllers } from './controllers.ts'
+
+// Keeps V8's young generation small. It would otherwise grow to 128 MiB, which is more than all the caches.
+setFlagsFromString('--semi-space-growth-factor=1')
+
+const help = `Usage: endpoints-controller [options]
+
+Keeps the Endpoints and EndpointSlices of every Service right. Without --once it
+runs until SIGTERM or SIGINT, lets its writes finish, and exits 0. Logs go to
+standard error.
+
+  --store URL           Where the objects are. The default is memory:
+                        One of ${storeForms}
+                        Kubernetes is found through KUBECONFIG, else the pod's
+                        service account, else ~/.kube/config.
+  -f, --filename FILE   Loads manifests into the store first: multi-document
+                        YAML, JSON, or a List from "kubectl get -o yaml". Repeat
+                        it for more files; "-" is standard input. Status and
+                        deletionTimestamp are kept, other kinds are skipped, and
+                        a bad file writes nothing. With kubernetes:, use kubectl.
+  --once                Converges, prints the Endpoints and slices, and exits.
+  -o, --output FORMAT   For --once: table (the default), or one List as json or
+                        yaml.
+  --leader-elect NAMESPACE/NAME
+                        Works only while it holds that Lease.
+  --log-level LEVEL     debug, info (the default), warn or error.
+  -h, --help            Prints this.
+
+Exit codes: 0 success, 1 failure, 2 a wrong command line.
+
+Example:
+  kubectl get services,pods,nodes -A -o yaml | endpoints-controller -f - --once
+`
+
+await main('endpoints-controller', async (signal) => {
+  const { values } = parseArgs({
+    options: {
+      store: { type: 'string', default: 'memory:' },
+      filename: { type: 'string', short: 'f', multiple: true, default: [] },
+      once: { type: 'boolean' },
+      output: { type: 'string', short: 'o' },
+      'leader-elect': { type: 'string' },
+      'log-level': { type: 'string', default: 'info' },
+      help: { type: 'boolean', short: 'h' },
+    },
+  })
+  if (values.help) return void process.stdout.write(help)
+
+  const { filename: files, once } = values
+  const store = parseStore(values.store)
+  const leaderElection = parseLease(values['leader-elect'])
+  const format = oneOf('--output', values.output ?? 'table', ['table', 'json', 'yaml'])
+  const logger = stderrLogger(oneOf<LogLevel>('--log-level', values['log-level'], ['debug', 'info', 'warn', 'error']))
+  if (values.output && !once) throw new UsageError('--output needs --once')
+  if (leaderElection && once) throw new UsageError('--once cannot wait for --leader-elect: use one of them')
+  if (files.length > 0 && store.scheme === 'kubernetes') {
+    throw new UsageError('-f does not write to Kubernetes: use "kubectl apply -f"')
+  }
+
+  const storage = await store.open({ logger })
+  try {
+    // A controller in a cluster reads and prints no YAML, so it does not load the code for that.
+    if (files.length > 0 && 'load' in storage) {
+      await (await import('./input.ts')).loadFiles(storage, files, { logger, signal })
+    }
+    if (once) {
+      await runOnce(endpointsControllers(), { storage, logger, signal })
+      process.stdout.write(await (await import('./output.ts')).formatOutputs(storage, format, signal))
+    } else {
+      logger.info({ store: store.scheme }, 'Running')
+      await run(endpointsControllers(), { storage, logger, leaderElection, signal })
+      logger.info({}, 'Stopped')
+    }
+  } finally {
+    await storage.close()
+  }
+})
+
+function oneOf<const Choice extends string>(option: string, value: string, choices: readonly Choice[]): Choice {
+  // As with kubectl, `-o=json` is `-o json`.
+  const choice = choices.find((one) => one === value.replace(/^=/, ''))
+  if (choice) return choice
+  throw new UsageError(`${option} takes one of ${choices.join(', ')}, got ${JSON.stringify(value)}`)
+}
