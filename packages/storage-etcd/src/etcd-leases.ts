@@ -1,0 +1,181 @@
+import { createHash } from 'node:crypto'
+import {
+  abortable,
+  type CallOptions,
+  checkNumber,
+  ConflictError,
+  InvalidError,
+  isDnsLabel,
+  type LeaseStore,
+  NotFoundError,
+} from '@reconcilekit/core'
+import { tolerate } from './failures.ts'
+import { Gateway, type Route } from './gateway.ts'
+import { Keyspace } from './keyspace.ts'
+import { checkOptions, type EtcdOptions } from './options.ts'
+import { WatchStream } from './watch-stream.ts'
+import { fromBase64, type KeyValue, put, toBase64, unchanged, under } from './wire.ts'
+
+export interface EtcdLeasesOptions extends EtcdOptions {
+  /** Names the group: up to 63 of a-z, 0-9 and "-". */
+  readonly group: string
+}
+
+export interface EtcdLeases extends Required<LeaseStore> {
+  /** Frees the connections, and leaves the leases to expire. An idle store does not keep the process alive anyway. */
+  close(): Promise<void>
+}
+
+/**
+ * The leases of a group as keys that etcd itself expires.
+ * @throws InvalidError when the group is not valid.
+ */
+export function etcdLeases(options: EtcdLeasesOptions): EtcdLeases {
+  const { group } = options
+  if (typeof group !== 'string' || !isDnsLabel(group)) {
+    throw new InvalidError(`group must be up to 63 of a-z, 0-9 and "-", got ${JSON.stringify(group)}`)
+  }
+  return new NativeLeases(new Keyspace(new Gateway(checkOptions(options))), group)
+}
+
+class NativeLeases implements EtcdLeases {
+  readonly #keyspace: Keyspace
+  readonly #gateway: Gateway
+  readonly #folder: string
+  /** The last call on each key that has one in progress. */
+  readonly #turns = new Map<string, Promise<unknown>>()
+  /** Lease objects that may exist without being their key's, and that a put still on its way may name. */
+  readonly #loose = new Map<string, Set<string>>()
+
+  constructor(keyspace: Keyspace, group: string) {
+    this.#keyspace = keyspace
+    this.#gateway = keyspace.gateway
+    this.#folder = `${keyspace.keys.leases}${group}/`
+  }
+
+  async renew(member: string, { ttlMs, signal }: CallOptions & { readonly ttlMs: number }): Promise<void> {
+    const seconds = String(Math.ceil(checkNumber('ttlMs', ttlMs, 'a positive number') / 1000))
+    await this.#inTurn(member, signal, async (key) => {
+      const id = leaseId(key, seconds)
+      await this.#keyspace.open({ signal })
+      const held = await this.#gateway.get(key, { signal })
+      // A keep-alive creates nothing, so however late it arrives it cannot undo a removal.
+      const renewed =
+        held?.lease === id ? await this.#keepAlive(id, signal) : await this.#join(key, seconds, held, signal)
+      if (!renewed) throw new ConflictError(`The lease of ${member} ended or changed while it was being renewed`)
+      await this.#revokeLoose(key, id, signal)
+    })
+  }
+
+  async list({ signal }: CallOptions = {}): Promise<readonly string[]> {
+    await this.#keyspace.open({ signal })
+    const { members } = await this.#snapshot({ signal })
+    return [...members.keys()].map((key) => fromBase64(key).slice(this.#folder.length)).filter(Boolean)
+  }
+
+  remove(member: string, { signal }: CallOptions = {}): Promise<void> {
+    return this.#inTurn(member, signal, async (key) => {
+      await this.#keyspace.checkFormat({ signal })
+      const held = await this.#gateway.get(key, { signal })
+      this.#loosen(key, ownLease(key, held))
+      // Revoking deletes the key with its lease, and fails any put that is still on its way.
+      await this.#revokeLoose(key, undefined, signal)
+      if (!held) throw new NotFoundError(`${member} holds no lease`)
+      if (ownLease(key, held)) return
+      await this.#gateway.call('/v3/kv/deleterange', { key: toBase64(key) }, { signal })
+    })
+  }
+
+  async watch(onChange: () => void, signal: AbortSignal): Promise<void> {
+    let stream: WatchStream | undefined
+    try {
+      await this.#keyspace.checkFormat({ signal })
+      const { members: heard, revision } = await this.#snapshot({ signal })
+      const request = { ...under(this.#folder), start_revision: String(BigInt(revision) + 1n) }
+      stream = await WatchStream.open(this.#gateway, request, signal)
+      onChange()
+      for (;;) {
+        const events = await stream.next()
+        for (const { type, kv } of events ?? []) {
+          if (type === 'DELETE') heard.delete(kv.key)
+          else heard.set(kv.key, kv.mod_revision)
+        }
+        if (!events) {
+          const { members } = await this.#snapshot({ signal, only: stream.member })
+          if (members.size === heard.size && [...members].every(([key, at]) => heard.get(key) === at)) continue
+          stream.noteBehind()
+        }
+        if (!signal.aborted) onChange()
+      }
+    } catch (error) {
+      if (!signal.aborted) throw error
+    } finally {
+      stream?.close()
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#gateway.close()
+  }
+
+  async #join(key: string, seconds: string, held: KeyValue | undefined, signal?: AbortSignal): Promise<boolean> {
+    const id = leaseId(key, seconds)
+    this.#loosen(key, id)
+    const grant = this.#gateway.call('/v3/lease/grant', { ID: id, TTL: seconds }, { signal })
+    const granted = await grant.catch(tolerate('LeaseExists'))
+    if (!granted && !(await this.#keepAlive(id, signal))) return false
+    const write = this.#keyspace.write([unchanged(key, held?.mod_revision)], [put(key, seconds, id)], signal)
+    if (!(await write.catch(tolerate('LeaseNotFound')))) return (await this.#gateway.get(key, { signal }))?.lease === id
+    this.#loosen(key, ownLease(key, held))
+    return true
+  }
+
+  async #keepAlive(id: string, signal: AbortSignal | undefined): Promise<boolean> {
+    const { TTL } = await this.#gateway.call<{ TTL?: string }>('/v3/lease/keepalive', { ID: id }, { signal })
+    return Number(TTL) > 0
+  }
+
+  #loosen(key: string, id: string | undefined): void {
+    if (id) this.#loose.set(key, new Set(this.#loose.get(key)).add(id))
+  }
+
+  async #revokeLoose(key: string, kept: string | undefined, signal: AbortSignal | undefined): Promise<void> {
+    for (const id of this.#loose.get(key) ?? []) {
+      if (id !== kept)
+        await this.#gateway.call('/v3/lease/revoke', { ID: id }, { signal }).catch(tolerate('LeaseNotFound'))
+    }
+    this.#loose.delete(key)
+  }
+
+  /** Each member's key, in base64, and the revision at which it was put. */
+  async #snapshot(route: Route): Promise<{ members: Map<string, string>; revision: string }> {
+    const { header, kvs = [] } = await this.#gateway.range({ ...under(this.#folder), keys_only: true }, route)
+    return { members: new Map(kvs.map(({ key, mod_revision: at }) => [key, at])), revision: header.revision }
+  }
+
+  /** Calls on one member take effect in the order in which they were made. */
+  async #inTurn(member: string, signal: AbortSignal | undefined, step: (key: string) => Promise<void>): Promise<void> {
+    if (typeof member !== 'string' || member === '' || !member.isWellFormed()) {
+      throw new InvalidError('A member needs a non-empty name of well-formed text')
+    }
+    const key = this.#folder + member
+    const turn = Promise.resolve(this.#turns.get(key)).then(() => step(key))
+    const over = turn
+      .catch(() => {})
+      .then(() => {
+        if (this.#turns.get(key) === over) this.#turns.delete(key)
+      })
+    this.#turns.set(key, over)
+    await abortable(turn, signal)
+  }
+}
+
+/** Derived, not drawn, so that retries and restarts find the same lease object instead of leaving one behind. */
+function leaseId(key: string, seconds: string): string {
+  return String((createHash('sha256').update(`${seconds} ${key}`).digest().readBigUInt64BE() >> 1n) | 1n)
+}
+
+/** The key's lease, unless another client attached one, which other keys may share. */
+function ownLease(key: string, held: KeyValue | undefined): string | undefined {
+  return held && held.lease === leaseId(key, fromBase64(held.value)) ? held.lease : undefined
+}

@@ -1,0 +1,24 @@
+import { environment } from '@reconcilekit/core'
+import { type BackendStorage, backendStorage, type BackendStorageOptions } from '@reconcilekit/storage'
+import { type Compaction, EtcdBackend } from './etcd-backend.ts'
+import { Gateway } from './gateway.ts'
+import { Keyspace } from './keyspace.ts'
+import { checkOptions, type EtcdOptions } from './options.ts'
+
+export interface EtcdStorageOptions extends EtcdOptions, BackendStorageOptions {
+  /**
+   * Whether to compact etcd, which discards the history of every program that uses the cluster. `auto` does so only
+   * while all of the cluster's keys are this library's. @default 'auto'
+   */
+  readonly compaction?: Compaction
+}
+
+/** A `Storage` on etcd. It connects on first use, and writes nothing until it is written to. */
+export function etcdStorage(options: EtcdStorageOptions): BackendStorage {
+  const { compaction = 'auto' } = options
+  if (!['auto', 'always', 'never'].includes(compaction)) {
+    throw new RangeError(`compaction must be "auto", "always" or "never", got ${JSON.stringify(compaction)}`)
+  }
+  const keyspace = new Keyspace(new Gateway(checkOptions(options)))
+  return backendStorage(new EtcdBackend(keyspace, compaction, environment(options).logger), options)
+}

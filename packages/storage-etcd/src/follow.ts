@@ -1,0 +1,60 @@
+import { compareRevisions, ExpiredError } from '@reconcilekit/core'
+import type { Change, LogBatch, LogQuery } from '@reconcilekit/storage'
+import type { Keyspace } from './keyspace.ts'
+import { quietUntil } from './marks.ts'
+import { WatchStream } from './watch-stream.ts'
+import { fromBase64, toBase64, under, type WatchEvent } from './wire.ts'
+
+export async function* follow(keyspace: Keyspace, query: LogQuery, signal: AbortSignal): AsyncGenerator<LogBatch> {
+  const { gateway, keys } = keyspace
+  const { prefix, after } = query
+  await keyspace.checkFormat({ signal })
+  // A watch would wait in silence for a future revision. A read refuses it, and a compacted one too.
+  await gateway.range({ key: toBase64(keys.format), revision: checkPossible(after) }, { signal })
+
+  // Not the revision after: etcd accepts a watch from its compaction point, though a delete there may be gone.
+  const request = { ...under(keys.data + prefix), start_revision: after, prev_kv: true }
+  const stream = await WatchStream.open(gateway, request, signal)
+  try {
+    let position = after
+    yield { changes: [], revision: position }
+    for (;;) {
+      const events = await stream.next()
+      const changes: Change[] = []
+      for (const event of events ?? []) {
+        if (event.kv.mod_revision === after) continue
+        changes.push(changeOf(event, keys.data, position))
+        position = event.kv.mod_revision
+      }
+      if (!events) {
+        // Asking the stream's own member also shows that it still has a leader.
+        const head = await quietUntil(keyspace, prefix, position, { signal, only: stream.member })
+        if (head === undefined) stream.noteBehind()
+        else position = head
+      }
+      yield { changes, revision: position }
+    }
+  } finally {
+    stream.close()
+  }
+}
+
+/** @throws ExpiredError for a revision that etcd would take for "the newest", or could not parse. */
+export function checkPossible(revision: string): string {
+  if (revision !== '0' && BigInt(revision) < 2n ** 63n) return revision
+  throw new ExpiredError(`etcd never had the revision ${revision}`, { rewound: revision !== '0' })
+}
+
+function changeOf({ type, kv, prev_kv: replaced }: WatchEvent, dataPrefix: string, position: string): Change {
+  const key = fromBase64(kv.key).slice(dataPrefix.length)
+  const revision = kv.mod_revision
+  // Only another client changes several keys in one revision, or one without its mark.
+  if (compareRevisions(revision, position) <= 0) {
+    throw new ExpiredError(`Another client changed ${key} in revision ${revision}, and only a new list can place that`)
+  }
+  if (!replaced && kv.version !== '1') {
+    throw new ExpiredError(`What revision ${revision} replaced at ${key} has been compacted`)
+  }
+  const value = type === 'DELETE' ? undefined : fromBase64(kv.value)
+  return { key, revision, value, previous: replaced && fromBase64(replaced.value) }
+}

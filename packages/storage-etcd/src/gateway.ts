@@ -1,0 +1,101 @@
+import { abortable, UnavailableError } from '@reconcilekit/core'
+import { hasReason, isMemberFault, tolerate } from './failures.ts'
+import { type Call, Member } from './member.ts'
+import type { Settings } from './options.ts'
+import { type KeyValue, type RangeReply, toBase64 } from './wire.ts'
+
+/** A change to users or roles can outdate a token between the login and the call. */
+const maxLogins = 2
+
+export interface Route {
+  readonly signal?: AbortSignal
+  /** The call is sent again only when it is certain that etcd did not act on it. */
+  readonly once?: boolean
+  /** Asks this member, and no other. */
+  readonly only?: Member
+}
+
+/** A cluster's JSON gateway. Calls stay with one member until it fails, and log in when they must. */
+export class Gateway {
+  readonly settings: Settings
+  readonly #members: readonly Member[]
+  #current: Member
+  #login: Promise<string | undefined> | undefined
+  #closed = false
+
+  constructor(settings: Settings) {
+    this.settings = settings
+    this.#members = settings.endpoints.map((url) => new Member(url, settings))
+    this.#current = this.#members[0]!
+  }
+
+  call<R>(path: string, body: object, route: Route): Promise<R> {
+    return this.attempt(route, (member, token) => member.call({ path, body, token, signal: route.signal }))
+  }
+
+  /** Reads never use a transaction: some releases of etcd panic when a client abandons a read-only one. */
+  range(body: object, route: Route): Promise<RangeReply> {
+    return this.call('/v3/kv/range', body, route)
+  }
+
+  async get(key: string, route: Route): Promise<KeyValue | undefined> {
+    return (await this.range({ key: toBase64(key) }, route)).kvs?.[0]
+  }
+
+  /** Runs `send` until it succeeds, each member has had its turn, or another try would be useless or unsafe. */
+  async attempt<R>(route: Route, send: (member: Member, token: Call['token']) => Promise<R>): Promise<R> {
+    const { signal, once, only } = route
+    const failed = new Set<Member>()
+    let logins = 0
+    let reconnected = false
+    for (let member = only ?? this.#current; ;) {
+      signal?.throwIfAborted()
+      if (this.#closed) throw new UnavailableError('The etcd client is closed')
+      const login = this.settings.auth && (this.#login ??= this.#logIn(member))
+      let sent = false
+      try {
+        const token = login && (await abortable(login, signal))
+        sent = true
+        return await send(member, token)
+      } catch (error) {
+        // A caller whose patience is shorter than the timeout must not meet the same silent member for ever.
+        const suspect = signal?.aborted || isMemberFault(error)
+        if (suspect) this.avoid(member)
+        const outdated = hasReason(error, 'Unauthorized')
+        // A restored cluster can hang on a token from its lost future, instead of refusing it.
+        if ((outdated || isMemberFault(error)) && this.#login === login) this.#login = undefined
+        if (login && outdated && ++logins <= maxLogins) continue
+        if (!suspect || (once && sent && !hasReason(error, 'NotConnected', 'NoLeader'))) throw error
+        if (hasReason(error, 'StaleConnection') && !reconnected) reconnected = true
+        else failed.add(member)
+        const next = (only ? [only] : [this.#current, ...this.#members]).find((other) => !failed.has(other))
+        if (!next) throw error
+        member = next
+      }
+    }
+  }
+
+  /** Sends later calls to the next member, on new connections. */
+  avoid(member: Member): void {
+    member.dropIdleSockets()
+    if (member !== this.#current) return
+    this.#current = this.#members[(this.#members.indexOf(member) + 1) % this.#members.length]!
+  }
+
+  close(): void {
+    this.#closed = true
+    for (const member of this.#members) member.close()
+  }
+
+  /** Shared by all calls, so it heeds no caller's signal. Gives no token while the cluster has authentication off. */
+  #logIn(member: Member): Promise<string | undefined> {
+    const { username: name, password } = this.settings.auth!
+    const login = member
+      .call<{ token: string }>({ path: '/v3/auth/authenticate', body: { name, password } })
+      .then(({ token }) => token, tolerate('AuthenticationOff'))
+    login.catch(() => {
+      if (this.#login === login) this.#login = undefined
+    })
+    return login
+  }
+}

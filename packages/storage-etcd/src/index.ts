@@ -1,0 +1,3 @@
+export { type EtcdLeases, etcdLeases, type EtcdLeasesOptions } from './etcd-leases.ts'
+export { etcdStorage, type EtcdStorageOptions } from './etcd-storage.ts'
+export type { EtcdAuth, EtcdOptions, EtcdTls } from './options.ts'

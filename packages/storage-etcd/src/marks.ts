@@ -1,0 +1,55 @@
+// Each commit also puts an empty mark for its key's folder. A mark's revision is thus that of the folder's last change,
+// deletes included, and one small read proves that a watch has missed nothing. etcd's own progress notices cannot:
+// before 3.4.25 and 3.5.8 a requested one may overtake events, and the periodic ones come ten minutes apart.
+import { compareRevisions, ExpiredError } from '@reconcilekit/core'
+import type { Route } from './gateway.ts'
+import type { Keyspace } from './keyspace.ts'
+import { fromBase64, put, unchanged, under } from './wire.ts'
+
+/** etcd allows 128 operations in a transaction. */
+const marksPerSweep = 100
+
+export function putMark({ keys }: Keyspace, key: string): object {
+  return put(keys.marks + key.slice(0, key.lastIndexOf('/') + 1), '')
+}
+
+/**
+ * The cluster's newest revision if nothing under `prefix` has changed since `position`, and otherwise undefined.
+ * @throws ExpiredError when the cluster is behind `position`, or the marks that would tell are gone.
+ */
+export async function quietUntil(
+  { gateway, keys }: Keyspace,
+  prefix: string,
+  position: string,
+  route: Route,
+): Promise<string | undefined> {
+  const newest = { ...under(keys.marks + prefix), sort_target: 'MOD', sort_order: 'DESCEND', limit: 1 }
+  const { header, kvs: [mark] = [] } = await gateway.range(newest, route)
+  if (compareRevisions(header.revision, position) < 0) {
+    throw new ExpiredError(`etcd is back at revision ${header.revision}, behind ${position}`, { rewound: true })
+  }
+  if (mark && compareRevisions(mark.mod_revision, position) > 0) return undefined
+  if (header.revision === position) return position
+  const swept = fromBase64((await gateway.get(keys.swept, route))?.value)
+  if (compareRevisions(swept, position) <= 0) return header.revision
+  throw new ExpiredError(`Revision ${position} is too old: the store was compacted to ${swept}`)
+}
+
+/** Deletes marks no newer than `revision`, a hundred at a time, so that folders which come and go leave few behind. */
+export async function sweepMarks(keyspace: Keyspace, revision: string, signal: AbortSignal | undefined): Promise<void> {
+  const { gateway, keys } = keyspace
+  const old = { ...under(keys.marks), max_mod_revision: revision, limit: marksPerSweep }
+  for (;;) {
+    const { kvs = [] } = await gateway.range(old, { signal })
+    if (kvs.length < marksPerSweep) return
+    const record = await gateway.get(keys.swept, { signal })
+    const revisions = [fromBase64(record?.value), ...kvs.map((mark) => mark.mod_revision)]
+    const compare = kvs.map((mark) => unchanged(fromBase64(mark.key), mark.mod_revision))
+    const deletes = kvs.map(({ key }) => ({ request_delete_range: { key } }))
+    await keyspace.write(
+      [...compare, unchanged(keys.swept, record?.mod_revision)],
+      [...deletes, put(keys.swept, revisions.sort(compareRevisions).at(-1)!)],
+      signal,
+    )
+  }
+}
