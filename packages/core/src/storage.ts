@@ -38,6 +38,8 @@ export interface Page<O> {
   readonly revision: string
   /** Present unless this is the last page. */
   readonly continue?: string
+  /** Objects that exist but are corrupt, and so may match the filter. Present only when there are some. */
+  readonly unreadable?: readonly ObjectRef[]
 }
 
 /**

@@ -96,3 +96,19 @@ it('keeps the text that JSON.parse choked on out of errors and logs', async () =
   expect(h.errors).toHaveLength(1)
   expect(inspect([h.errors, h.logger.entries], { depth: null })).not.toContain('hunter2')
 })
+
+it('an object that the store cannot read is rejected once, and kept until a list can read it again', async () => {
+  const h = harness()
+  const relist = () => Promise.all([h.items.refresh(), h.clock.advance(1000)])
+  await h.put('a', good)
+  await h.start()
+  h.heard()
+  h.faults.list = async (_, real) => ({ ...(await real()), items: [], unreadable: [ref('a')] })
+  await relist()
+  await relist()
+  expect([h.heard(), names(h.items.list()), h.errors]).toEqual([[], ['a'], [h.items.rejection(ref('a'))]])
+
+  h.faults.list = undefined
+  await relist()
+  expect([h.heard(), h.items.rejection(ref('a'))]).toEqual([[], undefined])
+})

@@ -90,7 +90,7 @@ export class Follower {
         checkRevision(page.revision)
         revision ??= page.revision
         if (mirror.revision !== undefined && compareRevisions(revision, mirror.revision) < 0) mirror.rewind()
-        await replacement.add(page.items)
+        await replacement.add(page)
         signal.throwIfAborted()
         token = page.continue
       } while (token)

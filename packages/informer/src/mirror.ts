@@ -1,13 +1,21 @@
-import { type Environment, keyOf, type StoredObject, type WatchEvent } from '@reconcilekit/core'
+import {
+  type Environment,
+  InvalidError,
+  keyOf,
+  type Page,
+  type StoredObject,
+  type WatchEvent,
+} from '@reconcilekit/core'
 import type { Admission } from './admission.ts'
 import type { Change } from './api.ts'
 import { Cache } from './cache.ts'
 import type { Listeners } from './listeners.ts'
 import { Slices } from './slices.ts'
 
+/** It has no uid or version when the store could not read the object. */
 interface Rejection {
-  readonly uid: string
-  readonly resourceVersion: string
+  readonly uid?: string
+  readonly resourceVersion?: string
   readonly error: Error
 }
 
@@ -26,7 +34,7 @@ interface News<O> {
 
 /** A list on its way in. Until `commit`, readers see nothing of it, and it can be dropped. */
 export interface Replacement {
-  add(items: readonly StoredObject[]): Promise<void>
+  add(page: Page<StoredObject>): Promise<void>
   commit(revision: string): Promise<void>
 }
 
@@ -79,7 +87,10 @@ export class Mirror<O extends StoredObject> {
     const next = this.#emptyState()
     const news: News<O> = { cause: this.#listed ? 'relist' : 'initial', changes: [], verdicts: [] }
     return {
-      add: (items) => slices.each(items, (item) => this.#write(item, next, news)),
+      add: ({ items, unreadable = [] }) => {
+        for (const ref of unreadable) this.#keepUnreadable(keyOf(ref), next, news)
+        return slices.each(items, (item) => this.#write(item, next, news))
+      },
       commit: async (revision) => {
         await slices.each(this.cache.contents, ([key, { object }]) => {
           if (next.cache.contents.has(key) || next.rejections.has(key)) return
@@ -156,6 +167,17 @@ export class Mirror<O extends StoredObject> {
       target.rejections.delete(key)
       verdicts.push({ key, error: undefined })
     }
+  }
+
+  /** An object that the store cannot read is rejected, not deleted. */
+  #keepUnreadable(key: string, target: State<O>, { verdicts }: News<O>): void {
+    const rejected = this.#live.rejections.get(key)
+    const isKnown = rejected !== undefined && rejected.uid === undefined
+    const error = isKnown ? rejected.error : new InvalidError(`The stored value of ${key} is corrupt`)
+    target.rejections.set(key, { error })
+    if (!isKnown) verdicts.push({ key, error })
+    const previous = this.cache.contents.get(key)
+    if (previous) target.cache.set(key, previous)
   }
 
   #remove(raw: StoredObject, { cause, changes, verdicts }: News<O>): void {

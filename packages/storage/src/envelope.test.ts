@@ -60,6 +60,7 @@ describe.each(['{"password": hunter2', 'null', '{"format":1,"object":{"metadata"
     it('is reported once, and the rest of its kind is still served', async () => {
       const { storage, logger, after } = await corrupted()
       expect((await storage.list(Order)).items.map(({ metadata }) => metadata.name)).toEqual(['water'])
+      expect((await storage.list(Order)).unreadable).toEqual([ref()])
       expect((await eventsSince(storage, after)).map(({ type }) => type)).toEqual(['add'])
       expect(logger.problems).toMatchObject([{ level: 'error', fields: { key: storedKey() } }])
     })

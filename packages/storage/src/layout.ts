@@ -12,3 +12,9 @@ export function objectKey(kind: AnyKind, { namespace, name }: ObjectRef): string
   // No stored name has such characters, but one that is looked up can, and backends are promised ASCII.
   return collectionPrefix(kind, namespace) + name.replace(/[^!-~]/g, '?')
 }
+
+/** The object that a key under `objects/` stands for. */
+export function refAt(key: string): ObjectRef {
+  const [, , first = '', second] = key.split('/')
+  return second === undefined ? { name: first } : { namespace: first, name: second }
+}

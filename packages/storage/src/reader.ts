@@ -20,7 +20,7 @@ import {
 import type { Change, Entry, LogBatch } from './backend.ts'
 import type { Connection } from './connection.ts'
 import { atRevision, decode, tryDecode } from './envelope.ts'
-import { collectionPrefix, objectKey } from './layout.ts'
+import { collectionPrefix, objectKey, refAt } from './layout.ts'
 
 const entriesPerRange = 500
 const maxListAttempts = 3
@@ -88,6 +88,7 @@ export class Reader {
 
   async #page(view: View, { limit = Infinity, continue: token, signal }: ListOptions): Promise<Page<StoredObject>> {
     const items: StoredObject[] = []
+    const found: { items: StoredObject[]; unreadable?: ObjectRef[] } = { items }
     let cursor = token ? parseToken(token, view.prefix) : undefined
     for (let size = Math.min(limit, entriesPerRange); ; size = entriesPerRange) {
       const query = { prefix: view.prefix, limit: size, ...cursor }
@@ -95,12 +96,13 @@ export class Reader {
       const { entries, revision, more } = range
       for (const entry of entries) {
         const object = this.#objectOf(entry)
-        if (object && view.matches(object)) items.push(view.present(object))
+        if (!object) (found.unreadable ??= []).push(refAt(entry.key))
+        else if (view.matches(object)) items.push(view.present(object))
         if (items.length === limit && (more || entry !== entries.at(-1))) {
-          return { items, revision, continue: `${revision}:${entry.key}` }
+          return { ...found, revision, continue: `${revision}:${entry.key}` }
         }
       }
-      if (!more) return { items, revision }
+      if (!more) return { ...found, revision }
       cursor = { revision, afterKey: entries.at(-1)!.key }
     }
   }
