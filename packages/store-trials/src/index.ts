@@ -1,0 +1,8 @@
+export type { BareDriver, BenchTarget } from './bench/target.ts'
+export { until } from './child.ts'
+export { type Fault, killTrial, limitFileSize } from './kill-trial.ts'
+export { fencingTrial } from './fencing-trial.ts'
+export { checkFixture, writeFixture } from './fixture.ts'
+export { restoreTrial } from './restore-trial.ts'
+export { shortLivesTrial } from './short-lives-trial.ts'
+export type { StoreAddress } from './store.ts'
