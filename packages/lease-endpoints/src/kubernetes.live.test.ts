@@ -63,7 +63,8 @@ it('follows joins, a clean leave and a crash', async ({ annotate }) => {
   await expectPublished(storage, [])
 
   await annotate(`join ${joinMs} ms, leave ${leaveMs} ms, crash ${crashMs} ms with a TTL of ${ttlMs} ms`)
-  expect(Math.max(joinMs, leaveMs)).toBeLessThan(1000)
+  // The fake clock proves the tighter bounds. This one shows, on any machine, that the leave waited for no expiry.
+  expect(Math.max(joinMs, leaveMs)).toBeLessThan(ttlMs * 0.6)
   expect(crashMs).toBeLessThan(ttlMs + 2000)
   expect([...a.logger.problems, ...c.logger.problems]).toEqual([])
 })

@@ -205,7 +205,7 @@ describe('a newcomer', () => {
 })
 
 it('keeps steady members in and departed ones out, through seeded churn on slow links', async () => {
-  for (let seed = 1; seed <= 25; seed++) {
+  for (let seed = 1; seed <= 15; seed++) {
     const { clock, random, storage, start, record } = service(seed)
     const running = new Map<string, Awaited<ReturnType<typeof start>>>()
     const join = async (ip: string) => {

@@ -130,7 +130,9 @@ describe('a removed lease', () => {
     const { clock, storage, leases, replica, record } = service()
     await replica(C, { leases }).reconcile()
     const [a, b] = [replica(A, { leases }), replica(B, { leases })]
-    await (wasPublished ? b.reconcile() : leases.renew(B, { ttlMs: 15_000 }))
+    // Either way, the peer has a write to make that lists B.
+    await (wasPublished ? b : a).reconcile()
+    await leases.renew(B, { ttlMs: 15_000 })
     const { open } = gate(a.storage, (call) => isWrite(call) && call.kind.kind === held)
     const inFlight = a.reconcile()
     await clock.advance(0)
