@@ -121,6 +121,34 @@ importers:
         specifier: workspace:^
         version: link:../../packages/storage
 
+  examples/load-balancer:
+    dependencies:
+      '@reconcilekit/controller':
+        specifier: workspace:^
+        version: link:../../packages/controller
+      '@reconcilekit/core':
+        specifier: workspace:^
+        version: link:../../packages/core
+      '@reconcilekit/storage':
+        specifier: workspace:^
+        version: link:../../packages/storage
+      examples-common:
+        specifier: workspace:^
+        version: link:../common
+    devDependencies:
+      '@reconcilekit/informer':
+        specifier: workspace:^
+        version: link:../../packages/informer
+      '@reconcilekit/simulator':
+        specifier: workspace:^
+        version: link:../../packages/simulator
+      '@reconcilekit/storage-kubernetes':
+        specifier: workspace:^
+        version: link:../../packages/storage-kubernetes
+      '@reconcilekit/test-servers':
+        specifier: workspace:^
+        version: link:../../packages/test-servers
+
   packages/controller:
     dependencies:
       '@reconcilekit/core':
@@ -292,6 +320,9 @@ importers:
       '@reconcilekit/informer':
         specifier: workspace:^
         version: link:../informer
+      '@reconcilekit/store-trials':
+        specifier: workspace:^
+        version: link:../store-trials
       '@reconcilekit/test-servers':
         specifier: workspace:^
         version: link:../test-servers
