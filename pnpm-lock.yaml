@@ -59,6 +59,12 @@ importers:
       '@reconcilekit/storage-kubernetes':
         specifier: workspace:^
         version: link:../../packages/storage-kubernetes
+      '@reconcilekit/storage-sql':
+        specifier: workspace:^
+        version: link:../../packages/storage-sql
+      pg:
+        specifier: ^8.23.1
+        version: 8.23.1
 
   examples/custom-adapter:
     dependencies:

@@ -1,0 +1,43 @@
+/** Credentials as PEM text or a token, or as files, which are read again as they rotate. */
+export interface CredentialSources {
+  /** The authority of the server's certificate. @default the authorities that Node trusts */
+  readonly ca?: string
+  readonly caFile?: string
+  readonly token?: string
+  readonly tokenFile?: string
+  readonly cert?: string
+  readonly certFile?: string
+  readonly key?: string
+  readonly keyFile?: string
+}
+
+export interface PluginCredentials extends Pick<CredentialSources, 'token' | 'cert' | 'key'> {
+  /** Wall time. */
+  readonly expiresAtMs: number
+}
+
+export type Plugin = (signal: AbortSignal) => Promise<PluginCredentials>
+
+/** Where a cluster is, and how to be known there. */
+export interface Access extends CredentialSources {
+  readonly url: URL
+  readonly proxy?: URL
+  readonly serverName?: string
+  readonly skipVerification?: boolean
+  readonly disableCompression?: boolean
+  readonly headers?: Readonly<Record<string, string | string[]>>
+  readonly plugin?: Plugin
+}
+
+/** The error leaves out the text, which may hold a password. */
+export function parseServerUrl(text: string): URL {
+  const url = URL.parse(text)
+  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search) {
+    throw new Error('the server must be a URL such as https://cluster.example.com:6443')
+  }
+  return url
+}
+
+export function isLoopback({ hostname }: URL): boolean {
+  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname)
+}

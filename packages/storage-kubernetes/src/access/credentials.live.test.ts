@@ -1,0 +1,195 @@
+import { execFile } from 'node:child_process'
+import { once } from 'node:events'
+import { readFileSync } from 'node:fs'
+import http from 'node:http'
+import https from 'node:https'
+import net from 'node:net'
+import { rootCertificates } from 'node:tls'
+import { promisify } from 'node:util'
+import { defineKind, ForbiddenError } from '@reconcilekit/core'
+import { fakeClock } from '@reconcilekit/core/testing'
+import { startKubernetes, startRelay } from '@reconcilekit/test-servers'
+import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest'
+import { ConfigMap, failure, kubeconfigOf, open, scratch, serve } from '../../test/helpers.ts'
+
+let cluster
+beforeAll(async () => void (cluster = await startKubernetes()))
+afterAll(() => cluster.stop())
+
+const Absent = { namespace: 'default', name: 'absent' }
+/** The server names the user whom it refuses. */
+const whoami = async (storage) => /User "(.*?)"/.exec((await failure(storage.get(ConfigMap, Absent))).message)?.[1]
+const expectAdmin = async (storage) => expect(await storage.get(ConfigMap, Absent)).toBeUndefined()
+const openWith = (fields, user = { token: cluster.token }, options = {}) => {
+  const config = kubeconfigOf({ server: cluster.url, 'certificate-authority': cluster.caFile, ...fields }, user)
+  return open({ kubeconfig: scratch().write('config', config), ...options })
+}
+const pipeToCluster = (client) => {
+  const server = net.connect(Number(new URL(cluster.url).port), '127.0.0.1')
+  client
+    .on('error', () => server.destroy())
+    .pipe(server.on('error', () => client.destroy()))
+    .pipe(client)
+}
+
+it("follows a pod's token as it rotates: at once after a 401, and otherwise within a minute", async () => {
+  const [one, two] = await Promise.all(['one', 'two'].map((name) => cluster.serviceAccount('default', name)))
+  const { folder, write } = scratch()
+  write('ca.crt', cluster.ca)
+  write('token', 'expired-token')
+  const clock = fakeClock()
+  const env = { KUBERNETES_SERVICE_HOST: '127.0.0.1', KUBERNETES_SERVICE_PORT: new URL(cluster.url).port }
+  const storage = await open({ env, serviceAccountDirectory: folder, clock })
+  await expect(storage.get(ConfigMap, Absent)).rejects.toMatchObject({ name: 'ForbiddenError', reason: 'Unauthorized' })
+  write('token', `${one.token}\n`)
+  expect(await whoami(storage)).toBe(one.username)
+  write('token', two.token)
+  expect(await whoami(storage)).toBe(one.username)
+  await clock.advance(60_000)
+  expect(await whoami(storage)).toBe(two.username)
+})
+
+it('moves to a rotated client certificate, and survives half of a rotation', async () => {
+  const [ann, bob] = await Promise.all(['ann', 'bob'].map((name) => cluster.user(name)))
+  const { write } = scratch()
+  const clock = fakeClock()
+  const server = { url: cluster.url, ca: cluster.ca, certFile: write('cert', ann.cert), keyFile: write('key', ann.key) }
+  // The connection stays fresh, so only the new certificate can be why it is replaced.
+  const storage = await open({ server, clock, deadLinkMs: 1e9 })
+  write('cert', bob.cert)
+  await clock.advance(60_000)
+  expect(await whoami(storage)).toBe('ann')
+  write('key', bob.key)
+  await clock.advance(60_000)
+  expect(await whoami(storage)).toBe('bob')
+})
+
+it('runs an exec plugin once for all callers, and again after a 401 or its expiry', async () => {
+  const relay = await startRelay(cluster)
+  onTestFinished(() => relay.stop())
+  const clock = fakeClock()
+  const runs = scratch().write('runs', '')
+  const expirationTimestamp = new Date(clock.now() + 600_000).toISOString()
+  const script = `fs.appendFileSync(process.env.RUNS, process.env.KUBERNETES_EXEC_INFO + '\\n')
+    console.log(${JSON.stringify(JSON.stringify({ status: { token: cluster.token, expirationTimestamp } }))})`
+  const exec = {
+    apiVersion: 'client.authentication.k8s.io/v1',
+    command: process.execPath,
+    args: ['-e', script],
+    env: [{ name: 'RUNS', value: runs }],
+    provideClusterInfo: true,
+  }
+  const storage = await openWith({ server: relay.url }, { exec }, { clock })
+  const infos = () => readFileSync(runs, 'utf8').trim().split('\n')
+  const runsAfterBurst = async () => {
+    await Promise.all(Array.from({ length: 10 }, () => expectAdmin(storage)))
+    return infos().length
+  }
+  await clock.advance(300_000)
+  expect(await runsAfterBurst()).toBe(1)
+  relay.answer({}, { status: 401, times: 10 })
+  expect(await runsAfterBurst()).toBe(2)
+  await clock.advance(295_000)
+  expect(await runsAfterBurst()).toBe(3)
+  expect(JSON.parse(infos()[0]).spec.cluster).toEqual({
+    server: relay.url,
+    'certificate-authority-data': btoa(cluster.ca),
+  })
+})
+
+it('takes a client certificate from an exec plugin', async () => {
+  const { cert, key } = await cluster.user('cyd')
+  const output = scratch().write('output', { status: { clientCertificateData: cert, clientKeyData: key } })
+  const exec = { apiVersion: 'client.authentication.k8s.io/v1', command: '/bin/cat', args: [output] }
+  expect(await whoami(await openWith({}, { exec }))).toBe('cyd')
+})
+
+it("takes an OIDC provider's id-token", async () => {
+  const { token, username } = await cluster.serviceAccount('default', 'oidc')
+  const storage = await openWith({}, { 'auth-provider': { name: 'oidc', config: { 'id-token': token } } })
+  expect(await whoami(storage)).toBe(username)
+})
+
+it('impersonates a user with groups, uid and extras', async () => {
+  const Review = defineKind({
+    apiVersion: 'authentication.k8s.io/v1',
+    kind: 'SelfSubjectReview',
+    plural: 'selfsubjectreviews',
+    namespaced: false,
+  })
+  const extra = { 'example.com/scope': ['a', 'b'] }
+  const user = { token: cluster.token, as: 'dee', 'as-uid': '7', 'as-groups': ['g', 'h'], 'as-user-extra': extra }
+  const storage = await openWith({}, user)
+  const { status } = await storage.create(Review, { metadata: { name: 'me' } })
+  expect(status.userInfo).toEqual({ username: 'dee', uid: '7', groups: ['g', 'h', 'system:authenticated'], extra })
+  await expect(storage.get(ConfigMap, Absent)).rejects.toThrow(ForbiddenError)
+})
+
+it('refuses at start-up a server that it cannot trust, unless told not to check', async () => {
+  const stranger = { 'certificate-authority-data': btoa(rootCertificates[0]) }
+  await expect(openWith(stranger)).rejects.toThrow('certificate is not trusted')
+  await expect(openWith({ 'tls-server-name': 'other.example' })).rejects.toThrow(/not trusted.*other.example/)
+  await expectAdmin(await openWith({ 'tls-server-name': 'kubernetes.default.svc' }))
+  await expectAdmin(await openWith({ ...stranger, 'insecure-skip-tls-verify': true }))
+})
+
+it('goes through an HTTP proxy, with its password', async () => {
+  const tunnels = []
+  const proxy = http.createServer().on('connect', (request, client) => {
+    if (request.headers['proxy-authorization'] !== `Basic ${btoa('ann:p@ss')}`)
+      return client.end('HTTP/1.1 407 No\r\n\r\n')
+    tunnels.push(request.url)
+    client.write('HTTP/1.1 200 OK\r\n\r\n')
+    pipeToCluster(client)
+  })
+  const port = await serve(proxy)
+  await expectAdmin(await openWith({ 'proxy-url': `http://ann:p%40ss@127.0.0.1:${port}` }))
+  expect(tunnels).toEqual([new URL(cluster.url).host])
+  await expect(expectAdmin(await openWith({ 'proxy-url': `http://127.0.0.1:${port}` }))).rejects.toThrow('answered 407')
+})
+
+it('goes through a SOCKS proxy', async () => {
+  let tunnels = 0
+  const greet = async (client) => {
+    for (const reply of [
+      [5, 0],
+      [5, 0, 0, 1, 0, 0, 0, 0, 0, 0],
+    ]) {
+      await once(client, 'data')
+      client.write(Buffer.from(reply))
+    }
+    tunnels++
+    pipeToCluster(client)
+  }
+  const port = await serve(net.createServer((client) => void greet(client)))
+  await expectAdmin(await openWith({ 'proxy-url': `socks5://127.0.0.1:${port}` }))
+  expect(tunnels).toBe(1)
+})
+
+it('speaks plain HTTP under a path prefix, as to kubectl proxy', async () => {
+  const headers = { authorization: `Bearer ${cluster.token}` }
+  const front = http.createServer((request, response) => {
+    const url = cluster.url + request.url.slice('/prefix'.length)
+    https.get(url, { ca: cluster.ca, headers }, (reply) => reply.pipe(response.writeHead(reply.statusCode)))
+  })
+  await expectAdmin(await open({ server: { url: `http://127.0.0.1:${await serve(front)}/prefix/` } }))
+})
+
+it('needs neither a YAML parser nor @kubernetes/client-node in a pod, and exits without being closed', async () => {
+  const { folder, write } = scratch()
+  write('ca.crt', cluster.ca)
+  write('token', cluster.token)
+  const env = { KUBERNETES_SERVICE_HOST: '127.0.0.1', KUBERNETES_SERVICE_PORT: new URL(cluster.url).port }
+  const script = `
+    const resolve = (name, context, next) => (/^(yaml|@kubernetes)/.test(name) ? process.exit(9) : next(name, context))
+    process.getBuiltinModule('module').registerHooks({ resolve })
+    const { kubernetesStorage } = await import(${JSON.stringify(new URL('../index.ts', import.meta.url))})
+    const storage = await kubernetesStorage({ serviceAccountDirectory: ${JSON.stringify(folder)} })
+    const kind = ${JSON.stringify(ConfigMap)}
+    for await (const { type } of storage.watch(kind, { after: (await storage.list(kind)).revision })) {
+      console.log(type)
+      break
+    }`
+  const args = ['--conditions=@reconcilekit/source', '--input-type=module', '-e', script]
+  expect((await promisify(execFile)(process.execPath, args, { env, timeout: 50_000 })).stdout).toBe('bookmark\n')
+})

@@ -1,0 +1,105 @@
+import { readFile } from 'node:fs/promises'
+import { toError } from '@reconcilekit/core'
+import { type Access, parseServerUrl } from './access.ts'
+import { oidcPlugin } from './client-node.ts'
+import { execPlugin } from './exec-plugin.ts'
+import { Section } from './section.ts'
+
+/** Merges files as kubectl does: the first to define a name, or the current context, wins. */
+export async function readKubeconfig(
+  files: readonly string[],
+  contextName: string | undefined,
+  env: NodeJS.ProcessEnv,
+): Promise<Access> {
+  const roots = await Promise.all(files.map(parseFile))
+  const find = (sort: 'context' | 'cluster' | 'user', name: string): Section => {
+    const entries = roots.flatMap((root) => root.sections(`${sort}s`))
+    const names = entries.map((entry) => entry.required('name'))
+    const entry = entries[names.indexOf(name)]
+    if (entry) return entry.section(sort)
+    throw new Error(`${files.join(', ')} has no ${sort} "${name}"; it has ${names.join(', ') || 'none'}`)
+  }
+
+  const current = contextName ?? roots.map((root) => root.text('current-context')).find(Boolean)
+  if (current === undefined) throw new Error(`${files.join(', ')} has no current-context; set it, or name a context`)
+  const context = find('context', current)
+  const cluster = find('cluster', context.required('cluster'))
+  const userName = context.text('user')
+  return {
+    url: parseServerUrl(cluster.required('server')),
+    ca: cluster.base64('certificate-authority-data'),
+    caFile: cluster.path('certificate-authority'),
+    serverName: cluster.text('tls-server-name'),
+    skipVerification: cluster.flag('insecure-skip-tls-verify'),
+    disableCompression: cluster.flag('disable-compression'),
+    proxy: proxyOf(cluster),
+    ...(userName !== undefined && identityOf(find('user', userName), cluster, env)),
+  }
+}
+
+async function parseFile(file: string): Promise<Section> {
+  const { parseDocument } = await import('yaml')
+  let text: string
+  try {
+    text = new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file))
+  } catch (error) {
+    // Someone may have passed a kubeconfig's content for its path.
+    if (file.includes('\n')) throw new Error('kubeconfig must be the path of a file')
+    throw new Error(`cannot read the kubeconfig ${file}: ${toError(error).message}`)
+  }
+  // Kubernetes reads YAML 1.1. The parser's messages quote the text, so only their code and place are passed on.
+  const document = parseDocument(text, { version: '1.1', logLevel: 'error' })
+  const [fault] = document.errors
+  if (fault) {
+    const problem = fault.code.toLowerCase().replaceAll('_', ' ')
+    throw new Error(`${file} is not valid YAML at line ${fault.linePos?.[0].line}: ${problem}`)
+  }
+  let value: unknown
+  try {
+    value = document.toJS()
+  } catch {
+    throw new Error(`${file} is not valid YAML: an alias (*) or merge (<<) cannot be resolved`)
+  }
+  return new Section(file, value ?? {})
+}
+
+function proxyOf(cluster: Section): URL | undefined {
+  const text = cluster.text('proxy-url')
+  if (text === undefined) return undefined
+  const url = URL.parse(text)
+  if (url && /^(https?|socks5h?):$/.test(url.protocol)) return url
+  return cluster.fail('proxy-url', 'must be an http, https or socks5 URL')
+}
+
+function identityOf(user: Section, cluster: Section, env: NodeJS.ProcessEnv): Partial<Access> {
+  const headers: Record<string, string | string[]> = {}
+  const impersonate = (field: string, value: string | string[] | undefined): void => {
+    if (value?.length) headers[`impersonate-${field}`] = value
+  }
+  impersonate('user', user.text('as'))
+  impersonate('uid', user.text('as-uid'))
+  impersonate('group', user.texts('as-groups'))
+  const extra = user.section('as-user-extra')
+  for (const name of Object.keys(extra.fields)) impersonate(`extra-${encodeURIComponent(name)}`, extra.texts(name))
+
+  const username = user.text('username')
+  if (username) {
+    headers.authorization = `Basic ${Buffer.from(`${username}:${user.text('password') ?? ''}`).toString('base64')}`
+  }
+  const token = user.text('token')
+  const tokenFile = user.path('tokenFile')
+  const pluginOf = (): Access['plugin'] => {
+    if (user.fields.exec) return execPlugin(user.section('exec'), cluster, env)
+    return user.fields['auth-provider'] ? oidcPlugin(user.section('auth-provider')) : undefined
+  }
+  return {
+    headers,
+    token,
+    tokenFile,
+    cert: user.base64('client-certificate-data'),
+    certFile: user.path('client-certificate'),
+    key: user.base64('client-key-data'),
+    keyFile: user.path('client-key'),
+    plugin: (token ?? tokenFile) ? undefined : pluginOf(),
+  }
+}

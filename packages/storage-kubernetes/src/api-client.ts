@@ -1,0 +1,184 @@
+import { validateHeaderValue, type OutgoingHttpHeaders } from 'node:http'
+import { onAbort, sleep, StorageError, toError, UnavailableError } from '@reconcilekit/core'
+import { type Access, isLoopback } from './access/access.ts'
+import { Keyring } from './access/keyring.ts'
+import { encodeBody, parseJson } from './wire.ts'
+import { errorOf, type Failure, failureOf, type Operation } from './failures.ts'
+import { BodyTooLargeError, readText } from './http/body.ts'
+import { type Dial, UntrustedServerError } from './http/dial.ts'
+import { Pool } from './http/pool.ts'
+import { type HttpRequest, type HttpResponse, RefusedRequestError } from './http/protocols.ts'
+import type { Settings } from './options.ts'
+
+export interface ApiRequest extends Operation {
+  readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE'
+  /** A function is told whether the request travels on HTTP/2. */
+  readonly path: string | ((multiplexed: boolean) => string)
+  readonly headers?: OutgoingHttpHeaders
+  readonly body?: object
+  /** Throws at once where the server says to come back later. */
+  readonly impatient?: boolean
+  readonly maxBytes?: number
+  /** Gives the error for a refusal that means something else to this request. */
+  readonly explain?: (failure: Failure) => Error | undefined
+}
+
+/** One call's lifetime. It aborts with the caller's signal, at its deadline, and when the storage closes. */
+export interface Call {
+  readonly signal: AbortSignal
+  abort(reason?: unknown): void
+  /** Frees its timer and listener. */
+  end(): void
+}
+
+/** A longer absence is for the caller to arrange, and shows in its health. */
+const patience = { retries: 3, totalMs: 5000 }
+
+/** Sends authenticated requests, and turns every failure into a StorageError. */
+export class ApiClient {
+  readonly settings: Settings
+  readonly #url: URL
+  readonly #headers: OutgoingHttpHeaders
+  readonly #keyring: Keyring
+  readonly #pool: Pool
+  readonly #calls = new Set<AbortController>()
+  #closed: Error | undefined
+
+  constructor(access: Access, dial: Dial, userAgent: string, settings: Settings) {
+    const { url, token, tokenFile, plugin, headers } = access
+    if (url.protocol === 'http:' && !isLoopback(url) && (token ?? tokenFile ?? plugin ?? headers?.authorization)) {
+      throw new Error(`credentials would travel unencrypted to ${url.origin}; use https`)
+    }
+    this.#headers = { accept: 'application/json', 'user-agent': userAgent, ...headers }
+    for (const [name, value] of Object.entries(this.#headers)) validateHeaderValue(name, String(value))
+    this.settings = settings
+    this.#url = url
+    this.#keyring = new Keyring(access, settings)
+    this.#pool = new Pool(url, dial, settings)
+  }
+
+  /** Finds the faults that waiting cannot mend: unusable credentials, and a server that is not trusted. */
+  async verify(): Promise<void> {
+    const { requestTimeoutMs, deadLinkMs } = this.settings
+    const loading = this.begin('get credentials', requestTimeoutMs)
+    const { tls } = await this.#keyring.get(loading.signal).finally(() => loading.end())
+    const dialling = this.begin('connect', deadLinkMs / 5)
+    try {
+      await this.#pool.open(tls, dialling.signal)
+    } catch (error) {
+      if (error instanceof UntrustedServerError) throw error
+    } finally {
+      dialling.end()
+    }
+  }
+
+  begin(what: string, timeoutMs: number, signal?: AbortSignal): Call {
+    const controller = new AbortController()
+    const abort = (reason?: unknown): void => controller.abort(reason)
+    const stopListening = onAbort(signal, () => abort(signal!.reason))
+    const cancelTimer = this.settings.clock.setTimer(timeoutMs, () =>
+      abort(new UnavailableError(`Cannot ${what}: it did not end within ${timeoutMs / 1000} s`, { unreachable: true })),
+    )
+    const end = (): void => {
+      cancelTimer()
+      stopListening()
+      this.#calls.delete(controller)
+    }
+    this.#calls.add(controller)
+    controller.signal.addEventListener('abort', end)
+    if (this.#closed) abort(this.#closed)
+    return { signal: controller.signal, abort, end }
+  }
+
+  get closed(): boolean {
+    return this.#closed !== undefined
+  }
+
+  /** Returns the answer, which has passed `isWhole`. */
+  async json<T>(request: ApiRequest, isWhole: (body: unknown) => body is T, signal?: AbortSignal): Promise<T> {
+    const call = this.begin(request.what, this.settings.requestTimeoutMs, signal)
+    try {
+      const body = parseJson(await readText(await this.open(request, call.signal), request.maxBytes))
+      if (isWhole(body)) return body
+      throw new UnavailableError(`Cannot ${request.what}: the answer was cut short, or is not from Kubernetes`)
+    } catch (error) {
+      throw error instanceof BodyTooLargeError ? error : this.blame(error, request, call.signal)
+    } finally {
+      call.end()
+    }
+  }
+
+  /** Returns a successful response, unread. A write is sent again only when the server is known to have ignored it. */
+  async open(request: ApiRequest, signal: AbortSignal): Promise<HttpResponse> {
+    const body = request.body && encodeBody(request.body)
+    let refreshed = false
+    let waitedMs = 0
+    for (let retries = 0; ; retries++) {
+      const credentials = await this.#keyring.get(signal)
+      const { token, tls } = credentials
+      let response: HttpResponse
+      try {
+        response = await this.#pool.send((multiplexed) => this.#build(request, body, token, multiplexed), tls, signal)
+      } catch (error) {
+        if (error instanceof RefusedRequestError && retries < patience.retries) continue
+        // The handshake may have failed over a certificate that has since been replaced.
+        if (!signal.aborted) this.#keyring.reread()
+        throw error
+      }
+      if (response.status < 300) return response
+
+      const failure = await this.#readFailure(response, token)
+      const { code, retryAfterMs = Infinity } = failure
+      if (code === 401 && !refreshed) {
+        refreshed = true
+        this.#keyring.refused(credentials)
+        continue
+      }
+      const repeatable = !request.impatient && (code === 429 || (code >= 500 && request.method === 'GET'))
+      if (!repeatable || retries >= patience.retries || (waitedMs += retryAfterMs) > patience.totalMs) {
+        throw request.explain?.(failure) ?? errorOf(failure, request)
+      }
+      await sleep(this.settings.clock, retryAfterMs * (1 + this.settings.random() / 4), signal)
+    }
+  }
+
+  /** What to throw for something that went wrong during a call. */
+  blame(thrown: unknown, { what }: Operation, signal: AbortSignal): unknown {
+    if (signal.aborted) return signal.reason
+    if (thrown instanceof StorageError) return thrown
+    const cause: NodeJS.ErrnoException = toError(thrown)
+    const message = `Cannot ${what} at ${this.#url.origin}: ${cause.message || cause.code}`
+    return new UnavailableError(message, { unreachable: true, cause })
+  }
+
+  close(): void {
+    this.#closed ??= new UnavailableError('The storage is closed')
+    for (const call of this.#calls) call.abort(this.#closed)
+    this.#pool.close(this.#closed)
+  }
+
+  #build(request: ApiRequest, body: Buffer | undefined, token: string | undefined, multiplexed: boolean): HttpRequest {
+    const path = typeof request.path === 'string' ? request.path : request.path(multiplexed)
+    const headers = {
+      ...this.#headers,
+      ...(token && { authorization: `Bearer ${token}` }),
+      ...(body && { 'content-type': 'application/json', 'content-length': body.length }),
+      ...request.headers,
+    }
+    return { method: request.method, path: this.#url.pathname.replace(/\/+$/, '') + path, headers, body }
+  }
+
+  async #readFailure(response: HttpResponse, token: string | undefined): Promise<Failure> {
+    const text = await readText(response, 2 ** 24).catch(() => '')
+    const retryAfter = response.headers['retry-after'] ?? ''
+    const delayMs = /^\d+$/.test(retryAfter)
+      ? Number(retryAfter) * 1000
+      : Date.parse(retryAfter) - this.settings.clock.now()
+    const failure = failureOf(
+      response.status,
+      parseJson(text),
+      Number.isNaN(delayMs) ? undefined : Math.max(0, delayMs),
+    )
+    return token ? { ...failure, message: failure.message.replaceAll(token, '[token]') } : failure
+  }
+}

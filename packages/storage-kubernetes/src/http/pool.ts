@@ -1,0 +1,83 @@
+import type { SecureContext } from 'node:tls'
+import { onAbort } from '@reconcilekit/core'
+import type { Settings } from '../options.ts'
+import { SharedTask } from '../shared-task.ts'
+import { Connection } from './connection.ts'
+import type { Dial } from './dial.ts'
+import { type HttpRequest, type HttpResponse, negotiate } from './protocols.ts'
+
+/** The connections to one server. It opens another whenever all are full, so no request waits behind a watch. */
+export class Pool {
+  readonly #url: URL
+  readonly #dial: Dial
+  readonly #settings: Settings
+  readonly #connections = new Map<Connection, SecureContext>()
+  readonly #opening = new SharedTask<void>()
+  #multiplexed = true
+
+  constructor(url: URL, dial: Dial, settings: Settings) {
+    this.#url = url
+    this.#dial = dial
+    this.#settings = settings
+  }
+
+  /** `build` is told whether the request will travel on HTTP/2. */
+  async send(
+    build: (multiplexed: boolean) => HttpRequest,
+    tls: SecureContext,
+    signal: AbortSignal,
+  ): Promise<HttpResponse> {
+    for (;;) {
+      signal.throwIfAborted()
+      const connection = this.#withRoom(tls)
+      if (connection) return connection.send(build(connection.multiplexed), signal)
+      if (this.#multiplexed) await this.#opening.join((shared) => this.open(tls, shared), signal)
+      else await this.open(tls, signal)
+    }
+  }
+
+  async open(tls: SecureContext, signal: AbortSignal): Promise<void> {
+    const { clock, deadLinkMs } = this.#settings
+    const attempt = new AbortController()
+    const stopListening = onAbort(signal, () => attempt.abort(signal.reason))
+    const cancelTimer = clock.setTimer(deadLinkMs, () =>
+      attempt.abort(new Error(`no connection was made within ${deadLinkMs / 1000} s`)),
+    )
+    let socket
+    try {
+      socket = await this.#dial(tls, attempt.signal)
+      const protocol = await negotiate(socket, this.#url, attempt.signal)
+      attempt.signal.throwIfAborted()
+      const connection = new Connection(socket, protocol, this.#settings, () => this.#retireIdle())
+      // Dialling again at once would spin.
+      if (!connection.hasRoom) throw new Error('the server closed the connection')
+      this.#multiplexed = connection.multiplexed
+      this.#connections.set(connection, tls)
+      socket.once('close', () => this.#connections.delete(connection))
+    } catch (error) {
+      socket?.destroy()
+      throw attempt.signal.aborted ? attempt.signal.reason : error
+    } finally {
+      cancelTimer()
+      stopListening()
+    }
+  }
+
+  close(reason: Error): void {
+    for (const connection of this.#connections.keys()) connection.destroy(reason)
+  }
+
+  #withRoom(tls: SecureContext): Connection | undefined {
+    let found: Connection | undefined
+    for (const [connection, madeWith] of this.#connections) {
+      if (madeWith !== tls || connection.stale) connection.retire()
+      else if (!found && connection.hasRoom) found = connection
+    }
+    return found
+  }
+
+  /** Whatever killed one connection has probably killed the idle ones too. */
+  #retireIdle(): void {
+    for (const connection of this.#connections.keys()) if (connection.idle) connection.retire()
+  }
+}

@@ -1,0 +1,42 @@
+import { type Storage, toError } from '@reconcilekit/core'
+import { isLoopback } from './access/access.ts'
+import { discoverAccess } from './access/discovery.ts'
+import { ApiClient } from './api-client.ts'
+import { dialer } from './http/dial.ts'
+import { list } from './list.ts'
+import { apply, create, get, remove, replace } from './objects.ts'
+import { type KubernetesStorageOptions, settingsOf } from './options.ts'
+import { watch } from './watch.ts'
+
+/**
+ * A `Storage` on a Kubernetes API server. The server need not be up yet.
+ * @throws Error when the configuration is missing or unusable, or the server's certificate is not trusted.
+ */
+export async function kubernetesStorage(options: KubernetesStorageOptions = {}): Promise<Storage> {
+  const settings = settingsOf(options)
+  try {
+    const access = await discoverAccess(options)
+    const client = new ApiClient(access, await dialer(access), options.userAgent ?? 'reconcilekit', settings)
+    await client.verify()
+    return storageOn(client, options.gzip ?? !(access.disableCompression || isLoopback(access.url)))
+  } catch (error) {
+    throw new Error(`Cannot use Kubernetes: ${toError(error).message}`, { cause: error })
+  }
+}
+
+function storageOn(client: ApiClient, gzip: boolean): Storage {
+  // A kind's object type is its definer's claim, which nothing here can check.
+  const typed = <T>(result: object): T => result as T
+  return {
+    capabilities: { garbageCollection: true, fencing: false },
+    get: (kind, ref, options) => typed(get(client, kind, ref, options)),
+    list: (kind, options = {}) => typed(list(client, kind, options, gzip)),
+    watch: (kind, options) => typed(watch(client, kind, options)),
+    create: (kind, object, options) => typed(create(client, kind, object, options)),
+    update: (kind, object, options) => typed(replace(client, kind, object, 'object', options)),
+    updateStatus: (kind, object, options) => typed(replace(client, kind, object, 'status', options)),
+    apply: (kind, object, options) => typed(apply(client, kind, object, options)),
+    delete: (kind, target, options) => remove(client, kind, target, options),
+    close: async () => client.close(),
+  }
+}

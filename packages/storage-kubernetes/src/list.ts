@@ -1,0 +1,64 @@
+import {
+  type AnyKind,
+  checkNumber,
+  checkRevision,
+  isRecord,
+  type ListOptions,
+  type Page,
+  type StoredObject,
+} from '@reconcilekit/core'
+import type { ApiClient } from './api-client.ts'
+import { hasMetadata, normalize } from './wire.ts'
+import { BodyTooLargeError } from './http/body.ts'
+import { acceptMetadata, collectionPath, describeCollection, selectorQuery, withQuery } from './paths.ts'
+
+export interface WireList {
+  readonly metadata: { readonly resourceVersion?: string; readonly continue?: string }
+  readonly items: readonly StoredObject[] | null
+}
+
+const pageSize = 500
+/** Parsing blocks the event loop, and 500 large objects would not even fit in a string. */
+const maxPageBytes = 16 * 2 ** 20
+
+export function isList(body: unknown): body is WireList {
+  if (!isRecord(body) || !isRecord(body.metadata)) return false
+  return body.items === null || (Array.isArray(body.items) && body.items.every(hasMetadata))
+}
+
+export async function list(
+  client: ApiClient,
+  kind: AnyKind,
+  options: ListOptions,
+  gzip: boolean,
+): Promise<Page<StoredObject>> {
+  const path = collectionPath(kind, options.namespace)
+  const selectors = selectorQuery(options)
+  const what = `list ${describeCollection(kind, options.namespace)}`
+  const headers = {
+    ...(options.metadataOnly && { accept: acceptMetadata('PartialObjectMetadataList') }),
+    ...(gzip && { 'accept-encoding': 'gzip' }),
+  }
+  const items: StoredObject[] = []
+  let limit = checkNumber('limit', options.limit ?? pageSize, 'a positive integer')
+  let token = options.continue
+
+  for (;;) {
+    let page: WireList
+    try {
+      const maxBytes = limit > 1 ? maxPageBytes : Infinity
+      const target = withQuery(path, { ...selectors, limit, continue: token })
+      page = await client.json({ what, method: 'GET', path: target, headers, maxBytes }, isList, options.signal)
+    } catch (error) {
+      if (!(error instanceof BodyTooLargeError)) throw error
+      limit = Math.ceil(limit / 4)
+      continue
+    }
+    const revision = page.metadata.resourceVersion
+    checkRevision(revision)
+    for (const item of page.items ?? []) items.push(normalize(kind, item, options))
+    token = page.metadata.continue
+    if (!token) return { items, revision }
+    if (options.limit !== undefined) return { items, revision, continue: token }
+  }
+}

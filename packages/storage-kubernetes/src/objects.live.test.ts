@@ -1,0 +1,196 @@
+import { inspect } from 'node:util'
+import {
+  AlreadyExistsError,
+  ConflictError,
+  defineKind,
+  InvalidError,
+  NotFoundError,
+  UnsupportedError,
+} from '@reconcilekit/core'
+import { startKubernetes, startRelay } from '@reconcilekit/test-servers'
+import { afterAll, beforeAll, beforeEach, expect, it } from 'vitest'
+import { ConfigMap, failure, follow, open, patiently } from '../test/helpers.ts'
+
+const Secret = defineKind({ apiVersion: 'v1', kind: 'Secret', plural: 'secrets' })
+const Endpoints = defineKind({ apiVersion: 'v1', kind: 'Endpoints', plural: 'endpoints' })
+const Lease = defineKind({ apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', plural: 'leases' })
+const Role = defineKind({ apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'Role', plural: 'roles' })
+
+let cluster, relay, storage, namespace
+let count = 0
+beforeAll(async () => {
+  cluster = await startKubernetes()
+  relay = await startRelay(cluster)
+})
+afterAll(async () => {
+  await relay.stop()
+  await cluster.stop()
+})
+beforeEach(async () => {
+  await cluster.createNamespace((namespace = `test-${++count}`))
+  storage = await open({ kubeconfig: relay.kubeconfig })
+  relay.requests.length = 0
+})
+const named = (name, body) => ({ metadata: { namespace, name }, ...body })
+
+it('returns a built-in object in one form from writes, gets, lists and watches', async () => {
+  const { events } = await follow(storage, { namespace })
+  const created = await storage.create(ConfigMap, named('a', { data: { a: 'b' } }))
+  await expect.poll(() => events.length, patiently).toBe(2)
+  const { items } = await storage.list(ConfigMap, { namespace })
+  const copies = [await storage.get(ConfigMap, created.metadata), items[0], events[1].object]
+  for (const copy of [created, ...copies]) expect(copy).toStrictEqual(JSON.parse(JSON.stringify(created)))
+  expect(created).toMatchObject({ apiVersion: 'v1', kind: 'ConfigMap' })
+  expect(created.metadata).not.toHaveProperty('managedFields')
+})
+
+it('keeps managedFields on request, and never sends them', async () => {
+  const { events } = await follow(storage, { namespace, keepManagedFields: true })
+  await storage.create(ConfigMap, named('a', { data: { a: 'b' } }))
+  await expect.poll(() => events.length, patiently).toBe(2)
+  const kept = await storage.get(ConfigMap, { namespace, name: 'a' }, { keepManagedFields: true })
+  expect(kept.metadata.managedFields).toMatchObject([{ manager: 'reconcilekit' }])
+  expect((await storage.list(ConfigMap, { namespace, keepManagedFields: true })).items).toEqual([kept])
+  expect(events[1].object).toEqual(kept)
+  await storage.update(ConfigMap, kept)
+  expect(relay.requests.at(-1).body).not.toContain('managedFields')
+})
+
+it('tells an absent object from a kind that is not served, until it is', async () => {
+  const Late = defineKind({ apiVersion: 'late.example.com/v1', kind: 'Late', plural: 'lates' })
+  const ref = { namespace, name: 'a' }
+  for (const kind of [Late, defineKind({ apiVersion: 'v1', kind: 'Typo', plural: 'typos' })]) {
+    for (const call of [
+      () => storage.get(kind, ref),
+      () => storage.list(kind),
+      () => storage.watch(kind, { after: '5' }).next(),
+    ]) {
+      await expect(call()).rejects.toMatchObject({ name: 'NotFoundError', reason: 'NotServed' })
+    }
+  }
+  await cluster.installCrd(Late)
+  expect(await storage.get(Late, ref)).toBeUndefined()
+})
+
+it.each([Endpoints, Lease])('never brings a deleted $kind back by updating or applying it', async (kind) => {
+  const { metadata } = await storage.create(kind, named('a'))
+  await storage.delete(kind, metadata)
+  await expect(storage.update(kind, { metadata })).rejects.toThrow(NotFoundError)
+  await expect(storage.update(kind, { metadata: { ...metadata, uid: undefined } })).rejects.toThrow(NotFoundError)
+  await expect(storage.apply(kind, { metadata }, { manager: 'm' })).rejects.toThrow(ConflictError)
+  expect(await storage.get(kind, metadata)).toBeUndefined()
+})
+
+it('never takes version 0 as leave to overwrite', async () => {
+  const { metadata } = await storage.create(ConfigMap, named('a'))
+  const blind = { metadata: { ...metadata, resourceVersion: '0' }, data: { a: 'b' } }
+  await expect(storage.update(ConfigMap, blind)).rejects.toThrow(ConflictError)
+})
+
+it('lets exactly one of several ifAbsent applies create, and a later apply remove its field', async () => {
+  const attempt = () => storage.apply(ConfigMap, named('a', { data: { a: '1' } }), { manager: 'm', ifAbsent: true })
+  const outcomes = await Promise.allSettled(Array.from({ length: 8 }, attempt))
+  expect(outcomes.filter(({ status }) => status === 'fulfilled')).toHaveLength(1)
+  expect(outcomes.filter(({ reason }) => reason instanceof AlreadyExistsError)).toHaveLength(7)
+  expect((await storage.apply(ConfigMap, named('a', { data: { b: '2' } }), { manager: 'm' })).data).toEqual({ b: '2' })
+})
+
+it('applies text unchanged that YAML would fold or refuse', async () => {
+  const data = { text: 'a \u2028 b \u2029 c \x85 d \x7f \x9f \ufeff \uffff 😀' }
+  expect((await storage.apply(ConfigMap, named('a', { data }), { manager: 'm' })).data).toEqual(data)
+})
+
+it('keeps names, selectors and managers as text in URLs', async () => {
+  const name = 'a?watch=true&b #é+,c'
+  await storage.apply(Role, named(name), { manager: 'm&force=true #' })
+  expect(relay.requests.at(-1).query).toEqual({ fieldManager: 'm&force=true #' })
+  expect((await storage.get(Role, { namespace, name })).metadata.name).toBe(name)
+  expect((await storage.list(Role, { namespace, fields: { 'metadata.name': name } })).items).toHaveLength(1)
+})
+
+it('deletes in the background', async () => {
+  const Controller = defineKind({ apiVersion: 'v1', kind: 'ReplicationController', plural: 'replicationcontrollers' })
+  const template = { metadata: { labels: { a: 'b' } }, spec: { containers: [{ name: 'c', image: 'i' }] } }
+  // This kind would otherwise stay, with a finalizer, to orphan its children.
+  const { metadata } = await storage.create(Controller, named('a', { spec: { template } }))
+  await storage.delete(Controller, metadata)
+  expect(await storage.get(Controller, metadata)).toBeUndefined()
+})
+
+it('refuses a fence before sending anything', async () => {
+  const options = { manager: 'm', fence: { kind: Lease, ref: { namespace, name: 'l' }, holds: () => true } }
+  const object = (resourceVersion) => ({ metadata: { namespace, name: 'a', resourceVersion } })
+  for (const [verb, argument] of [
+    ['create', object()],
+    ['apply', object()],
+    ['update', object('5')],
+    ['updateStatus', object('5')],
+    ['delete', object().metadata],
+  ]) {
+    await expect(storage[verb](ConfigMap, argument, options)).rejects.toThrow(UnsupportedError)
+  }
+  expect(relay.requests).toEqual([])
+})
+
+it("gives the server's cause as the reason", async () => {
+  await cluster.request('DELETE', `/api/v1/namespaces/${namespace}`)
+  const create = () => storage.create(ConfigMap, { metadata: { namespace, generateName: 'a' } }).catch((error) => error)
+  await expect.poll(create, patiently).toMatchObject({ name: 'ForbiddenError', reason: 'NamespaceTerminating' })
+})
+
+it('calls an object invalid that is too large or mistyped, whatever status the server gives', async () => {
+  const big = (bytes) => named('a', { spec: { holderIdentity: 'x'.repeat(bytes) } })
+  for (const bytes of [1.7e6, 2.5e6, 4e6]) {
+    await expect(storage.create(Lease, big(bytes))).rejects.toMatchObject({
+      name: 'InvalidError',
+      reason: 'RequestEntityTooLarge',
+    })
+  }
+  await expect(storage.apply(ConfigMap, named('a', { data: { a: 5 } }), { manager: 'm' })).rejects.toThrow(InvalidError)
+  const threeDigits = named('a', { spec: { renewTime: '2026-01-01T00:00:00.123Z' } })
+  await expect(storage.create(Lease, threeDigits)).rejects.toThrow(InvalidError)
+})
+
+it("keeps a Secret's data and the token out of errors", async () => {
+  const mistyped = named('a', { stringData: { pin: 271_828_182 } })
+  const errors = [await failure(storage.apply(Secret, mistyped, { manager: 'm' }))]
+  for (const answer of [
+    { status: 502, body: `<p>Bearer ${cluster.token}</p>` },
+    { status: 403, body: { kind: 'Status', message: `Bad token ${cluster.token}` } },
+    { status: 200, body: '{"data":{"pin":"271828182' },
+  ]) {
+    relay.answer({}, { ...answer, times: 1 })
+    errors.push(await failure(storage.get(Secret, mistyped.metadata)))
+  }
+  expect(errors.map(({ name }) => name)).toEqual([
+    'InvalidError',
+    'UnavailableError',
+    'ForbiddenError',
+    'UnavailableError',
+  ])
+  expect(inspect(errors, { depth: 9 })).not.toMatch(new RegExp(`271828182|${cluster.token}`))
+})
+
+it('pages through a list that has no limit, compressed on request', async () => {
+  const data = { text: 'é'.repeat(200) }
+  await Promise.all(Array.from({ length: 510 }, (_, index) => storage.create(ConfigMap, named(`n${index}`, { data }))))
+  const compressing = await open({ kubeconfig: relay.kubeconfig, gzip: true })
+  relay.requests.length = 0
+  const plain = await storage.list(ConfigMap, { namespace })
+  expect([plain.items.length, 'continue' in plain]).toEqual([510, false])
+  expect((await compressing.list(ConfigMap, { namespace })).items).toEqual(plain.items)
+  expect(relay.requests.map(({ headers }) => headers['accept-encoding'])).toEqual([
+    undefined,
+    undefined,
+    'gzip',
+    'gzip',
+  ])
+})
+
+it('shortens a page of large objects', async () => {
+  const data = { text: 'x'.repeat(1e6) }
+  for (let index = 0; index < 18; index++) await storage.create(ConfigMap, named(`n${index}`, { data }))
+  const first = await storage.list(ConfigMap, { namespace, limit: 40 })
+  const second = await storage.list(ConfigMap, { namespace, limit: 40, continue: first.continue })
+  expect([first.items.length, second.items.length]).toEqual([10, 8])
+})

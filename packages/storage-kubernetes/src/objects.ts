@@ -1,0 +1,156 @@
+import {
+  AlreadyExistsError,
+  type AnyKind,
+  type ApplyOptions,
+  ConflictError,
+  type DeleteTarget,
+  describeObject,
+  InvalidError,
+  isRecord,
+  NotFoundError,
+  type ObjectMeta,
+  type ObjectRef,
+  prepareWrite,
+  type ReadOptions,
+  type StoredObject,
+  UnsupportedError,
+  type WriteOptions,
+} from '@reconcilekit/core'
+import type { ApiClient, ApiRequest } from './api-client.ts'
+import { hasMetadata, normalize } from './wire.ts'
+import type { Failure, Operation } from './failures.ts'
+import { collectionPath, objectPath, withQuery } from './paths.ts'
+
+interface Written {
+  readonly metadata: ObjectMeta
+}
+
+/** No object has this version, since etcd's first write gets 2. The server ignores it only when an apply creates. */
+const impossibleVersion = '1'
+
+export async function get(
+  client: ApiClient,
+  kind: AnyKind,
+  ref: ObjectRef,
+  { signal, keepManagedFields }: ReadOptions = {},
+): Promise<StoredObject | undefined> {
+  const request = { method: 'GET', path: objectPath(kind, ref), what: `get ${describeObject(kind, ref)}` } as const
+  try {
+    return normalize(kind, await client.json(request, hasMetadata, signal), { keepManagedFields })
+  } catch (error) {
+    if (error instanceof NotFoundError && error.reason === 'NotFound') return undefined
+    throw error
+  }
+}
+
+export async function create(
+  client: ApiClient,
+  kind: AnyKind,
+  object: Written,
+  options: WriteOptions = {},
+): Promise<StoredObject> {
+  const { status: _, ...body } = prepareWrite(kind, object, 'create')
+  const path = collectionPath(kind, body.metadata.namespace)
+  return send(
+    client,
+    kind,
+    { ...operation('create', kind, body.metadata, options), method: 'POST', path, body },
+    options,
+  )
+}
+
+export async function replace(
+  client: ApiClient,
+  kind: AnyKind,
+  object: Written,
+  part: 'object' | 'status',
+  options: WriteOptions = {},
+): Promise<StoredObject> {
+  const prepared = prepareWrite(kind, object, 'update')
+  const { metadata } = prepared
+  const { what, confidential } = operation(
+    part === 'status' ? 'update the status of' : 'update',
+    kind,
+    metadata,
+    options,
+  )
+  const absent = (): Error => new NotFoundError(`Cannot ${what}: it does not exist`, { reason: 'NotFound' })
+  const stale = (): Error => new ConflictError(`Cannot ${what}: it never had that version`, { reason: 'Conflict' })
+  // To Kubernetes, 0 means "whatever the version".
+  if (/^0+$/.test(metadata.resourceVersion!)) throw stale()
+
+  // Without a uid, updating an absent Lease, Service or the like would create it.
+  let { uid } = metadata
+  if (!uid && part === 'object') {
+    uid = (await get(client, kind, metadata as ObjectRef, options))?.metadata.uid
+    if (!uid) throw absent()
+  }
+  const path = objectPath(kind, metadata) + (part === 'status' ? '/status' : '')
+  const body = { ...prepared, metadata: { ...metadata, uid } }
+  const explain = ({ code, message }: Failure): Error | undefined =>
+    code === 409 && message.endsWith('UID in object meta: ') ? absent() : undefined
+  return send(client, kind, { what, confidential, method: 'PUT', path, body, explain }, options)
+}
+
+export async function apply(
+  client: ApiClient,
+  kind: AnyKind,
+  object: Written,
+  options: ApplyOptions,
+): Promise<StoredObject> {
+  const { status: _, ...prepared } = prepareWrite(kind, object, 'apply')
+  const { metadata } = prepared
+  const { manager, force, ifAbsent } = options
+  const { what, confidential } = operation('apply', kind, metadata, options)
+  if (typeof manager !== 'string' || manager === '') throw new InvalidError(`Cannot ${what}: it needs a manager`)
+
+  const explain = ({ code, causes }: Failure): Error | undefined => {
+    if (code === 409 && ifAbsent && !metadata.uid) {
+      return new AlreadyExistsError(`Cannot ${what}: it already exists`, { reason: 'AlreadyExists' })
+    }
+    if (code !== 422 || !causes.some(({ field }) => field === 'metadata.uid')) return undefined
+    return new ConflictError(`Cannot ${what}: it has another uid now`, { reason: 'Conflict' })
+  }
+  const request: ApiRequest = {
+    what,
+    confidential,
+    method: 'PATCH',
+    path: withQuery(objectPath(kind, metadata), { fieldManager: manager, force: force || undefined }),
+    headers: { 'content-type': 'application/apply-patch+yaml' },
+    body: ifAbsent ? { ...prepared, metadata: { ...metadata, resourceVersion: impossibleVersion } } : prepared,
+    explain,
+  }
+  return send(client, kind, request, options)
+}
+
+export async function remove(
+  client: ApiClient,
+  kind: AnyKind,
+  target: DeleteTarget,
+  options: WriteOptions = {},
+): Promise<void> {
+  const path = objectPath(kind, target)
+  const preconditions = { uid: target.uid, resourceVersion: target.resourceVersion }
+  const body = { propagationPolicy: 'Background', preconditions }
+  await client.json(
+    { ...operation('delete', kind, target, options), method: 'DELETE', path, body },
+    isRecord,
+    options.signal,
+  )
+}
+
+function operation(verb: string, kind: AnyKind, metadata: ObjectMeta, { fence }: WriteOptions): Operation {
+  const what = `${verb} ${describeObject(kind, metadata)}`
+  if (fence)
+    throw new UnsupportedError(`Cannot ${what} behind a fence: Kubernetes cannot check one object as it writes another`)
+  return { what, confidential: kind.group === '' && kind.plural === 'secrets' }
+}
+
+async function send(
+  client: ApiClient,
+  kind: AnyKind,
+  request: ApiRequest,
+  { signal }: WriteOptions,
+): Promise<StoredObject> {
+  return normalize(kind, await client.json(request, hasMetadata, signal))
+}

@@ -1,0 +1,47 @@
+import { checkNumber, type Environment, environment } from '@reconcilekit/core'
+import type { DiscoveryOptions } from './access/discovery.ts'
+
+export interface Limits {
+  /** A connection that carries nothing for about this long is given up. @default 15_000 */
+  readonly deadLinkMs: number
+  /** The longest wait for an answer on a live connection. The API server's own limit is a minute. @default 65_000 */
+  readonly requestTimeoutMs: number
+  /** The server is asked to end each watch after one to two times this. @default 300_000 */
+  readonly watchTimeoutMs: number
+  /** A larger watch event ends its watch with an ExpiredError. @default 16 MiB */
+  readonly maxEventBytes: number
+}
+
+export interface KubernetesStorageOptions extends DiscoveryOptions, Partial<Limits>, Partial<Environment> {
+  /** Asks for compressed lists. @default true, unless the server is on loopback or the kubeconfig disables it */
+  readonly gzip?: boolean
+  /** The server records it as the manager of fields that `create` and `update` set. @default 'reconcilekit' */
+  readonly userAgent?: string
+}
+
+export type Settings = Limits & Environment
+
+const defaults: Limits = {
+  deadLinkMs: 15_000,
+  requestTimeoutMs: 65_000,
+  watchTimeoutMs: 300_000,
+  maxEventBytes: 16 * 2 ** 20,
+}
+
+const known = ['kubeconfig', 'context', 'server', 'env', 'serviceAccountDirectory', 'gzip', 'userAgent'].concat(
+  Object.keys(defaults),
+  ['clock', 'logger', 'random'],
+)
+
+export function settingsOf(options: KubernetesStorageOptions): Settings {
+  // A misspelt option would otherwise lead to whichever cluster the machine is set up for.
+  if (typeof options !== 'object') throw new TypeError('kubernetesStorage takes an object of options')
+  const stray = Object.keys(options).find((name) => !known.includes(name))
+  if (stray) throw new TypeError(`kubernetesStorage has no option "${stray}". It has ${known.join(', ')}`)
+
+  const limits = { ...defaults }
+  for (const name of Object.keys(defaults) as (keyof Limits)[]) {
+    limits[name] = checkNumber(name, options[name] ?? defaults[name], 'a positive number')
+  }
+  return { ...limits, ...environment(options) }
+}

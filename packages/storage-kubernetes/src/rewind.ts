@@ -1,0 +1,50 @@
+import {
+  type AnyKind,
+  checkRevision,
+  compareRevisions,
+  ExpiredError,
+  type Filter,
+  parseFieldSelector,
+  formatFieldSelector,
+} from '@reconcilekit/core'
+import type { ApiClient } from './api-client.ts'
+import { isList } from './list.ts'
+import { acceptMetadata, collectionPath, describeCollection, withQuery } from './paths.ts'
+
+/**
+ * Finds out whether etcd was restored to before `position`, which the server itself never tells a watch. An API
+ * server that was not restarted meanwhile would also replay the lost history from its watch cache, so that must not
+ * be ahead of etcd either.
+ * @throws ExpiredError with `rewound`.
+ */
+export async function checkNotRewound(
+  client: ApiClient,
+  kind: AnyKind,
+  filter: Filter,
+  position: string,
+  signal: AbortSignal,
+): Promise<void> {
+  const what = `watch ${describeCollection(kind, filter.namespace)}`
+  // One name in one namespace is a single look-up for the server. RBAC may allow only the name that is watched.
+  const named = parseFieldSelector(filter.fields).find(
+    (term) => term.field === 'metadata.name' && term.operator === '=',
+  )
+  const fieldSelector = named ? formatFieldSelector([named]) : 'metadata.name=reconcilekit-revision-check'
+  const collection = collectionPath(kind, kind.namespaced ? (filter.namespace ?? 'default') : undefined)
+  const headers = { accept: acceptMetadata('PartialObjectMetadataList') }
+  const revisionAt = async (resourceVersion?: '0'): Promise<string> => {
+    const path = withQuery(collection, { fieldSelector, limit: 1, resourceVersion })
+    const { metadata } = await client.json({ what, method: 'GET', path, headers, impatient: true }, isList, signal)
+    checkRevision(metadata.resourceVersion)
+    return metadata.resourceVersion
+  }
+
+  // In this order, a healthy head is never behind.
+  const cached = await revisionAt('0')
+  const head = await revisionAt()
+  const fail = (problem: string): never => {
+    throw new ExpiredError(`Cannot ${what}: etcd is back at revision ${head}, ${problem}`, { rewound: true })
+  }
+  if (compareRevisions(head, cached) < 0) fail(`behind the API server's cache at ${cached}. Restart the API server`)
+  if (compareRevisions(head, position) < 0) fail(`behind ${position}, so it was restored`)
+}

@@ -1,0 +1,38 @@
+import { type AnyKind, type CollectionOptions, isRecord, type StoredObject, trim } from '@reconcilekit/core'
+
+/** Gives undefined for bad text. The parser's error would quote it, and it may be a Secret. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return undefined
+  }
+}
+
+/** The server reads an apply as YAML, in which these characters are refused, or folded away as line breaks. */
+const unsafeInYaml = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g
+
+export function encodeBody(body: object): Buffer {
+  const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`
+  return Buffer.from(JSON.stringify(body).replace(unsafeInYaml, escape))
+}
+
+export function hasMetadata(value: unknown): value is StoredObject {
+  return isRecord(value) && isRecord(value.metadata)
+}
+
+/** Gives an object, fresh from the wire, the one form that lists, watches and writes all return. */
+export function normalize(
+  kind: AnyKind,
+  wire: StoredObject,
+  { keepManagedFields, metadataOnly }: CollectionOptions = {},
+): StoredObject {
+  let { metadata } = wire
+  if (!keepManagedFields && 'managedFields' in metadata) {
+    // `delete` would turn the metadata into a slow, large dictionary.
+    const { managedFields: _, ...rest } = metadata
+    metadata = rest
+  }
+  if (metadataOnly) return trim({ apiVersion: kind.apiVersion, kind: kind.kind, metadata }, {})
+  return Object.assign(wire, { kind: kind.kind, apiVersion: kind.apiVersion, metadata })
+}
