@@ -50,10 +50,10 @@ export class Committer {
       if (fence) conditions.push(await this.#checkFence(fence, describeObject(kind, ref), signal))
       const value = decide(entry)
       if (value === entry?.value) return entry?.revision
-      const revision = await this.#connection.call(signal, (backend) => {
+      const revision = await this.#connection.call(signal, async (backend) => {
         const committed = backend.commit({ key, value, conditions }, { signal })
         this.#compactor.noteCommit(value)
-        return committed
+        return (await Promise.all([committed, this.#compactor.firstRound]))[0]
       })
       if (revision !== undefined) return revision
     }

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises'
 import { ExpiredError } from '@reconcilekit/core'
 import { expect, it } from 'vitest'
 import { alteredBackend, eventsSince, openStorage, Order, order } from '../test/orders.ts'
@@ -35,6 +36,18 @@ it('compacts a store that only short-lived processes write to', async () => {
     await clock.advance(60 * minute)
   }
   expect([await isKept(reader, revisions[0]), await isKept(reader, revisions[3])]).toEqual([false, true])
+})
+
+it('compacts before the first write returns, since its process may exit without closing', async () => {
+  const backend = alteredBackend((inner) => ({
+    compact: (revision) => setImmediate().then(() => inner.compact(revision)),
+  }))
+  const { storage: reader, clock } = openStorage({}, backend)
+  const { revision } = await reader.list(Order)
+  await write(backendStorage(backend, { clock }), 'a')
+  await clock.advance(60 * minute)
+  await write(backendStorage(backend, { clock }), 'b')
+  expect(await isKept(reader, revision)).toBe(false)
 })
 
 it('keeps the window when many processes start at once', async () => {

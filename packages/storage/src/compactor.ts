@@ -24,6 +24,7 @@ export class Compactor {
   #checkpoint: string | undefined
   #bytes = 0
   #round: Promise<void> | undefined
+  #firstRound: Promise<void> | undefined
 
   constructor(connection: Connection, options: Retention & Environment) {
     this.#connection = connection
@@ -47,6 +48,12 @@ export class Compactor {
         this.#dueAt = clock.monotonic() + waitMs
         this.#round = undefined
       })
+    this.#firstRound ??= this.#round
+  }
+
+  /** Writes wait for this, or processes that exit right after their write would never finish a round. */
+  get firstRound(): Promise<void> | undefined {
+    return this.#firstRound
   }
 
   /** Discards all history. */
