@@ -1,0 +1,13 @@
+import { ForbiddenError, StorageError, toError, UnavailableError } from '@reconcilekit/core'
+
+/**
+ * Keeps the driver's message and its code, as `reason`, but not its error: that can hold the client with its
+ * password, or the rows of a failed statement.
+ */
+export function explain(thrown: unknown): StorageError {
+  if (thrown instanceof StorageError) return thrown
+  const { message, code: reason, severity } = toError(thrown) as Error & { code?: string; severity?: string }
+  const text = `PostgreSQL: ${message || reason}`
+  if (reason?.startsWith('28') || reason === '42501') return new ForbiddenError(text, { reason })
+  return new UnavailableError(text, { reason, unreachable: severity === undefined })
+}

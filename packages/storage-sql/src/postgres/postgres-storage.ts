@@ -1,0 +1,68 @@
+import { environment, importPeer } from '@reconcilekit/core'
+import { type BackendStorage, backendStorage } from '@reconcilekit/storage'
+import type { Pool } from 'pg'
+import { type Dialect, timeoutMs } from '../dialect.ts'
+import { type SqlStorageOptions, tablesOf } from '../format.ts'
+import { RevisionLog } from '../revision-log.ts'
+import { Connections, type PostgresPool } from './connections.ts'
+import { postgresStatements } from './dialect.ts'
+import { listeningDoorbell } from './doorbell.ts'
+import { prepareTables } from './schema.ts'
+import { checkUrl } from './url.ts'
+
+export type PostgresStorageOptions = SqlStorageOptions &
+  (
+    | {
+        /** Such as `postgres://user:password@host:5432/database`. */
+        readonly url: string
+        readonly pool?: undefined
+      }
+    | {
+        /** Stays open when the storage closes. While there are watches, one more connection is made with its options. */
+        readonly pool: PostgresPool
+        readonly url?: undefined
+      }
+  )
+
+/**
+ * Opens a store in a PostgreSQL database, and creates its tables if they are missing. It needs the package `pg`.
+ * @throws UnsupportedError for a store of a later release, InvalidError for foreign tables, ForbiddenError,
+ * UnavailableError.
+ */
+export async function postgresStorage(options: PostgresStorageOptions): Promise<BackendStorage> {
+  const given = options.pool as Pool | undefined
+  if ((given === undefined) === (options.url === undefined)) throw new TypeError('Give either a url or a pool')
+  if (given !== undefined && !(given?.options && typeof given.idleCount === 'number')) {
+    throw new TypeError('pool must be a Pool of the package pg')
+  }
+  const connectionString = given ? undefined : checkUrl(options.url)
+  const tables = tablesOf(options)
+  const surroundings = environment(options)
+  const { default: pg } = await importPeer('pg', 'PostgreSQL', () => import('pg'))
+
+  const pool =
+    given ??
+    new pg.Pool({
+      connectionString,
+      fallback_application_name: 'reconcilekit',
+      connectionTimeoutMillis: timeoutMs,
+      allowExitOnIdle: true,
+    }).on('error', () => {}) // A connection can still fail while the pool is ending.
+  const connections = new Connections(pool, surroundings)
+  const dialect: Dialect = {
+    ...postgresStatements(connections.query, tables, surroundings),
+    doorbell: (ring) => listeningDoorbell(() => new pg.Client(pool.options), tables.log, ring, surroundings),
+    async close() {
+      connections.close()
+      if (!given) await pool.end()
+    },
+  }
+  try {
+    const storage = backendStorage(new RevisionLog(dialect, tables, surroundings), options)
+    await prepareTables(dialect.query, tables, surroundings.random)
+    return storage
+  } catch (error) {
+    await dialect.close()
+    throw error
+  }
+}

@@ -1,0 +1,140 @@
+import { abortable, type CallOptions, type Environment, ExpiredError, UnavailableError } from '@reconcilekit/core'
+import type { Backend, Change, Commit, Entry, LogBatch, LogQuery, Range, RangeQuery } from '@reconcilekit/storage'
+import { CommitQueue } from './commit-queue.ts'
+import type { Dialect } from './dialect.ts'
+import { checkMeta, type Meta, type Tables } from './format.ts'
+import { newToken, revisionOf, sequenceOf } from './revision.ts'
+import {
+  type ChangeRow,
+  type LogRow,
+  type RangeRow,
+  readChanges,
+  readKey,
+  readRange,
+  type SnapshotRow,
+} from './statements.ts'
+import { topicOf, Wakeups } from './wakeups.ts'
+
+/** Small, since each batch holds the write lock. */
+const sequencesPerCompaction = 500
+/** The stride through keys that turn out to be deleted. */
+const keysPerSearch = 1000
+
+/** A backend on a table with one row for each commit. */
+export class RevisionLog implements Backend {
+  readonly #dialect: Dialect
+  readonly #tables: Tables
+  readonly #environment: Environment
+  readonly #sql: Readonly<Record<'key' | 'range' | 'changes', string>>
+  readonly #commits: CommitQueue
+  readonly #wakeups: Wakeups
+
+  constructor(dialect: Dialect, tables: Tables, environment: Environment) {
+    this.#dialect = dialect
+    this.#tables = tables
+    this.#environment = environment
+    this.#sql = { key: readKey(tables), range: readRange(tables), changes: readChanges(tables) }
+    this.#commits = new CommitQueue(environment.clock, (commits) => this.#append(commits))
+    this.#wakeups = new Wakeups(environment.clock, dialect)
+  }
+
+  async read(key: string): Promise<Entry | undefined> {
+    const [row] = await this.#dialect.query<LogRow>(this.#sql.key, [key])
+    const { sequence, token, value } = checkMeta(this.#tables, row)
+    return value === null ? undefined : { key, value, revision: revisionOf(sequence!, token) }
+  }
+
+  async range({ prefix, afterKey, limit, revision }: RangeQuery): Promise<Range> {
+    // "0" follows "/", and a space is the lowest character in a key.
+    const end = `${prefix.slice(0, -1)}0`
+    let start = afterKey === undefined ? prefix : `${afterKey} `
+    for (let keys = limit; ; keys = keysPerSearch) {
+      await this.#environment.clock.yield()
+      const at = revision === undefined ? null : sequenceOf(revision)
+      const rows = await this.#dialect.query<RangeRow>(this.#sql.range, [start, end, keys, at])
+      revision = this.#checkKept(rows[0], revision)
+      const entries: Entry[] = []
+      let next: string | undefined
+      for (const { key, value, sequence, token, beyond } of rows.toSorted((a, b) => (a.key! < b.key! ? -1 : 1))) {
+        if (Number(beyond) || entries.length === limit) next ??= key!
+        else if (value !== null) entries.push({ key: key!, value, revision: revisionOf(sequence!, token) })
+      }
+      if (next === undefined || entries.length > 0) return { entries, revision, more: next !== undefined }
+      start = next
+    }
+  }
+
+  commit(commit: Commit, { signal }: CallOptions): Promise<string | undefined> {
+    return this.#commits.add(commit, signal)
+  }
+
+  async *follow({ prefix, after }: LogQuery, { signal }: { readonly signal: AbortSignal }): AsyncGenerator<LogBatch> {
+    const subscription = this.#wakeups.subscribe(prefix, signal)
+    try {
+      for (let revision = after; !signal.aborted;) {
+        const reading = this.#dialect.query<ChangeRow>(this.#sql.changes, [sequenceOf(revision), prefix])
+        const rows = await abortable(reading, signal)
+        this.#checkKept(rows[0], revision)
+        const changes: Change[] = []
+        for (const row of rows.toSorted((a, b) => Number(a.sequence) - Number(b.sequence))) {
+          const { key, sequence, token, value, replaced } = row
+          if (sequence !== null) revision = revisionOf(sequence, token)
+          if (key !== null) changes.push({ key, revision, value: value ?? undefined, previous: replaced ?? undefined })
+        }
+        yield { changes, revision }
+        await (sequenceOf(revision) < Number(rows[0]!.head) && rows[0]!.sequence !== null
+          ? this.#environment.clock.yield()
+          : subscription.wait())
+      }
+    } finally {
+      subscription.end()
+    }
+  }
+
+  /** Reads the floor afresh for each batch, since another process may move it and any batch may fail. */
+  async compact(revision: string): Promise<void> {
+    for (; ; await this.#environment.clock.yield()) {
+      const { floor, head } = await this.#meta()
+      const to = Math.min(sequenceOf(revision), Number(head), Number(floor) + sequencesPerCompaction)
+      if (to <= Number(floor)) return
+      await this.#dialect.moveFloor(Number(floor), to)
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.#commits.idle()
+    await this.#dialect.close()
+  }
+
+  async #append(commits: readonly Commit[]): Promise<(string | undefined)[]> {
+    const appends = commits.map((commit) => ({ ...commit, token: newToken(this.#environment.random) }))
+    const sequences = await this.#dialect.append(appends)
+    if (!sequences) {
+      await this.#meta()
+      throw new UnavailableError('The store changed its format during a write')
+    }
+    return appends.map(({ key, token }, index) => {
+      if (sequences[index] === null) return undefined
+      this.#wakeups.ring(topicOf(key))
+      return revisionOf(sequences[index]!, token)
+    })
+  }
+
+  async #meta(): Promise<Meta> {
+    return checkMeta(this.#tables, (await this.#dialect.query<Meta>(`SELECT * FROM ${this.#tables.meta}`))[0])
+  }
+
+  /** Returns the revision that the snapshot was read at: the one asked for, or else the head. */
+  #checkKept(row: SnapshotRow | undefined, revision: string | undefined): string {
+    const { floor, head, at_token: token } = checkMeta(this.#tables, row)
+    const sequence = revision === undefined ? Number(head) : sequenceOf(revision)
+    if (sequence < Number(floor)) throw new ExpiredError(`Revision ${revision} is too old: its history is compacted`)
+    if (token === null && sequence <= Number(head)) {
+      throw new UnavailableError(`Rows are missing from ${this.#tables.log}: it is damaged, or is being restored`)
+    }
+    const stored = token === null ? undefined : revisionOf(sequence, token)
+    if (stored && (revision ?? stored) === stored) return stored
+    const message = `Revision ${revision} is no part of this store's history: it was restored from a backup`
+    throw new ExpiredError(message, { rewound: true })
+  }
+}

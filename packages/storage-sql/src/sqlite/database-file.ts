@@ -1,0 +1,139 @@
+import { closeSync, openSync, realpathSync } from 'node:fs'
+import type * as Sqlite from 'node:sqlite'
+import {
+  backoffMs,
+  type Environment,
+  ForbiddenError,
+  InvalidError,
+  sleep,
+  StorageError,
+  toError,
+  UnavailableError,
+} from '@reconcilekit/core'
+import { type Parameter, type Query, timeoutMs } from '../dialect.ts'
+import type { Tables } from '../format.ts'
+import { FileGuard } from './file-guard.ts'
+
+/** SQLite's primary result codes. */
+const codes = { busy: 5, readOnly: 8, corrupt: 11, notADatabase: 26 }
+/** Stays short, since SQLite has no queue for its lock: a writer that tries seldom loses to those that try often. */
+const busyBackoff = { baseMs: 1, maxMs: 8 }
+
+/** One connection. SQLite never waits for a lock itself, as that would block the event loop. */
+export class DatabaseFile {
+  /** Commits go here first. SQLite holds no lock on it, so it is safe to watch and touch. */
+  readonly walPath: string
+  readonly path: string
+  readonly environment: Environment
+  readonly #database: Sqlite.DatabaseSync
+  readonly #guard: FileGuard
+  readonly #statements = new Map<string, Sqlite.StatementSync>()
+  readonly #closing = new AbortController()
+
+  constructor(sqlite: typeof Sqlite, path: string, tables: Tables, environment: Environment) {
+    this.path = path
+    this.environment = environment
+    try {
+      createPrivately(path)
+      this.walPath = `${realpathSync(path)}-wal`
+      this.#guard = new FileGuard(sqlite, path, tables, environment.logger)
+      this.#database = new sqlite.DatabaseSync(path, { timeout: 0 })
+    } catch (cause) {
+      const isLost = (cause as NodeJS.ErrnoException).code === 'ENOENT'
+      const why = isLost ? 'its folder does not exist' : toError(cause).message
+      throw new InvalidError(`Cannot open the SQLite file ${path}: ${why}`, { cause })
+    }
+  }
+
+  readonly query: Query = (sql, parameters) => this.whenFree(() => this.all(sql, parameters))
+
+  /** Runs `work`, which must be safe to repeat, again and again while another connection's lock is in its way. */
+  async whenFree<R>(work: () => R): Promise<R> {
+    const { clock, random } = this.environment
+    const deadline = clock.monotonic() + timeoutMs
+    for (let failures = 1; ; failures++) {
+      if (this.#closing.signal.aborted) throw new UnavailableError('The storage is closed')
+      try {
+        this.#guard.check(this.#database)
+        return work()
+      } catch (error) {
+        if (codeOf(error) !== codes.busy || clock.monotonic() >= deadline) throw this.#explain(error)
+      }
+      await sleep(clock, backoffMs(busyBackoff, failures, random), this.#closing.signal)
+    }
+  }
+
+  /** Takes the write lock first, and never holds it across a turn of the event loop. */
+  transaction<R>(work: () => R): Promise<R> {
+    return this.whenFree(() => {
+      this.run('BEGIN IMMEDIATE')
+      try {
+        const result = work()
+        this.run('COMMIT')
+        // A commit to a file that was replaced meanwhile must not be acknowledged.
+        this.#guard.check(this.#database)
+        return result
+      } finally {
+        if (this.#database.isTransaction) this.run('ROLLBACK')
+      }
+    })
+  }
+
+  all<Row>(sql: string, parameters: readonly Parameter[] = []): Row[] {
+    return this.#prepare(sql).all(...parameters) as Row[]
+  }
+
+  /** Returns how many rows changed. */
+  run(sql: string, parameters: readonly Parameter[] = []): number {
+    return Number(this.#prepare(sql).run(...parameters).changes)
+  }
+
+  script(sql: string): void {
+    this.#database.exec(sql)
+  }
+
+  close(): void {
+    this.#closing.abort()
+    this.#database.close()
+  }
+
+  #prepare(sql: string): Sqlite.StatementSync {
+    let statement = this.#statements.get(sql)
+    if (!statement) this.#statements.set(sql, (statement = this.#database.prepare(sql.replaceAll('$', '?'))))
+    return statement
+  }
+
+  #explain(cause: unknown): StorageError {
+    if (cause instanceof StorageError) return cause
+    const { path } = this
+    switch (codeOf(cause)) {
+      case codes.busy:
+        return new UnavailableError(`Another connection has kept ${path} locked for ${timeoutMs / 1000} s`, { cause })
+      case codes.readOnly:
+        return new ForbiddenError(`Cannot write to ${path} or its folder`, { cause })
+      case codes.corrupt:
+        return corrupt(path, { cause })
+      case codes.notADatabase:
+        return new InvalidError(`${path} is not a SQLite database`, { cause })
+      default:
+        return new UnavailableError(`SQLite failed on ${path}: ${toError(cause).message}`, { cause })
+    }
+  }
+}
+
+export function corrupt(path: string, options?: ErrorOptions): InvalidError {
+  return new InvalidError(`${path} is corrupt: delete it with its -wal and -shm files, and put a backup there`, options)
+}
+
+function codeOf(error: unknown): number {
+  return ((error as { errcode?: number }).errcode ?? 0) & 0xff
+}
+
+/** Objects can hold secrets. An existing file is never opened here: closing it would drop this process's locks on it. */
+function createPrivately(path: string): void {
+  try {
+    closeSync(openSync(path, 'wx', 0o600))
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error
+  }
+}

@@ -1,0 +1,117 @@
+import { copyFileSync, renameSync, rmSync, statSync, utimesSync } from 'node:fs'
+import { backup, DatabaseSync } from 'node:sqlite'
+import { recordingLogger } from '@reconcilekit/core/testing'
+import { Widget } from '@reconcilekit/storage/testing'
+import { killTrial, limitFileSize, restoreTrial, shortLivesTrial } from '@reconcilekit/store-trials'
+import { expect, it } from 'vitest'
+import { closedAfterTest, names, put, ref, sqliteAddress, tempFile } from '../../test/helpers.ts'
+import { sqliteStorage } from '../index.ts'
+
+async function connected(path, work) {
+  const database = new DatabaseSync(path, { timeout: 5000 })
+  try {
+    return await work(database)
+  } finally {
+    database.close()
+  }
+}
+
+async function copyThroughSqlite(from, to = tempFile()) {
+  await connected(from, (source) => backup(source, to))
+  return to
+}
+
+const checkpoint = (path) => connected(path, (database) => database.exec('PRAGMA wal_checkpoint(TRUNCATE)'))
+
+it.runIf(process.platform === 'linux')('loses no acknowledged write to SIGKILL or a full disk', async () => {
+  const path = tempFile()
+  const fullDisk = async ({ pids, failed }) => {
+    // The limit falls inside a page, so one write is torn.
+    await limitFileSize(pids, statSync(`${path}-wal`).size - 1000)
+    await failed()
+    await limitFileSize(pids, 'unlimited')
+  }
+  await killTrial(sqliteAddress(path), [fullDisk])
+  expect(await connected(path, (database) => database.prepare('PRAGMA integrity_check').get().integrity_check)).toBe(
+    'ok',
+  )
+})
+
+it('stays small when short-lived processes do the writing', async () => {
+  const path = tempFile()
+  const usedBytes = () => checkpoint(path).then(() => statSync(path).size)
+  await expect(shortLivesTrial(sqliteAddress(path), usedBytes)).resolves.toBeUndefined()
+})
+
+it.each([false, true])(
+  'is noticed by a controller when restored by the backup API (caught up: %s)',
+  async (catchUp) => {
+    const path = tempFile()
+    const options = {
+      backup: () => copyThroughSqlite(path),
+      restore: (saved) => copyThroughSqlite(saved, path),
+      catchUp,
+    }
+    expect(await restoreTrial(sqliteAddress(path), options)).toEqual({ rewound: true })
+  },
+)
+
+const backups = {
+  'the backup API': copyThroughSqlite,
+  async 'VACUUM INTO'(path, saved = tempFile()) {
+    await connected(path, (database) => database.prepare('VACUUM INTO ?').run(saved))
+    return saved
+  },
+  async 'a plain copy'(path, saved = tempFile()) {
+    await checkpoint(path)
+    copyFileSync(path, saved)
+    return saved
+  },
+}
+const mishaps = {
+  overwritten: (saved, path) => copyFileSync(saved, path),
+  replaced(saved, path) {
+    copyFileSync(saved, `${path}.new`)
+    renameSync(`${path}.new`, path)
+  },
+  deleted: (_, path) => rmSync(path),
+}
+const cases = Object.keys(mishaps).flatMap((mishap) => Object.keys(backups).map((method) => [mishap, method]))
+
+it.each(cases)('stops loudly when %s while in use, and then takes a backup made by %s', async (mishap, method) => {
+  const [path, logger] = [tempFile(), recordingLogger()]
+  const storage = await closedAfterTest(sqliteStorage({ path, logger }))
+  await put(storage, 'saved')
+  const saved = await backups[method](path)
+  await put(storage, 'checkpointed')
+  await checkpoint(path)
+  // File times are coarse, and this test is quicker than any person.
+  utimesSync(path, 1, 1)
+  await put(storage, 'recent')
+
+  mishaps[mishap](saved, path)
+  await expect(storage.create(Widget, { metadata: ref('late') })).rejects.toThrow(`${path} was ${mishap}`)
+  await expect(names(storage)).rejects.toMatchObject({ reason: 'FileReplaced' })
+  expect(logger.problems.map(({ level }) => level)).toEqual(['error'])
+
+  await storage.close()
+  for (const suffix of ['', '-wal', '-shm']) rmSync(path + suffix, { force: true })
+  copyFileSync(saved, path)
+  expect(await names(await closedAfterTest(sqliteStorage({ path })))).toEqual(['saved'])
+})
+
+it('carries on through whatever else SQLite itself does to the file', async () => {
+  const path = tempFile()
+  const storage = await closedAfterTest(sqliteStorage({ path }))
+  await put(storage, 'saved')
+  const saved = await backups['VACUUM INTO'](path)
+  const run = (sql) => () => connected(path, (database) => database.exec(sql))
+  const steps = [run('CREATE TABLE other (x)'), run('VACUUM'), run('ANALYZE'), () => copyThroughSqlite(saved, path)]
+  for (const [step, change] of [...steps, ...steps].entries()) {
+    await change()
+    if (step % 3) await put(storage, 'count', { step })
+    await checkpoint(path)
+    await put(storage, 'count', { step, again: true })
+  }
+  expect(await names(storage)).toEqual(['count', 'saved'])
+})

@@ -1,0 +1,136 @@
+import { copyFileSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs'
+import { DatabaseSync } from 'node:sqlite'
+import { InvalidError, systemClock, UnsupportedError } from '@reconcilekit/core'
+import { fakeClock } from '@reconcilekit/core/testing'
+import { testStorage, Widget } from '@reconcilekit/storage/testing'
+import { checkFixture } from '@reconcilekit/store-trials'
+import { describe, expect, it, onTestFinished } from 'vitest'
+import { closedAfterTest, names, put, ref, runProgram, sqliteAddress, tempFile, watching } from '../../test/helpers.ts'
+import { testRevisionLog } from '../../test/log-suite.ts'
+import { sqliteStorage } from '../index.ts'
+
+const open = (path, options = {}) => closedAfterTest(sqliteStorage({ path, ...options }))
+
+function execute(path, sql) {
+  const database = new DatabaseSync(path, { timeout: 5000 })
+  try {
+    return sql.startsWith('SELECT') ? Object.values(database.prepare(sql).get())[0] : database.exec(sql)
+  } finally {
+    database.close()
+  }
+}
+
+function copyOfFixture() {
+  const path = tempFile()
+  copyFileSync(new URL('../../test/fixtures/format-1.sqlite', import.meta.url), path)
+  return path
+}
+
+describe('conformance', () => testStorage({ test: it, open: () => sqliteStorage({ path: tempFile() }) }))
+
+describe('the revision log', () =>
+  testRevisionLog(() => {
+    const path = tempFile()
+    const sql = (statements) => execute(path, statements)
+    const refuseDeletes = (when) => {
+      sql(`CREATE TRIGGER refuse BEFORE DELETE ON reconcilekit_log WHEN ${when} BEGIN SELECT raise(ABORT, 'No'); END`)
+      return () => sql('DROP TRIGGER refuse')
+    }
+    return { address: sqliteAddress(path), sql, refuseDeletes }
+  }))
+
+describe('opening', () => {
+  it('reads a stored file of format 1 whole', async () => {
+    await expect(checkFixture(await open(copyOfFixture()))).resolves.toBeUndefined()
+  })
+
+  it('creates a file that only its owner can read, under any name', async () => {
+    const path = tempFile("it's 100% ?mode=ro #🍵.db")
+    await put(await open(path), 'a')
+    expect([statSync(path).mode & 0o777, await names(await open(path))]).toEqual([0o600, ['a']])
+  })
+
+  it('shares a file through a symbolic link', async () => {
+    const [path, link] = [tempFile(), tempFile()]
+    const writer = await open(path)
+    symlinkSync(path, link)
+    const next = await watching(await open(link, { clock: { ...fakeClock(), yield: systemClock.yield } }))
+    expect((await Promise.all([next(), put(writer, 'a')]))[0]).toBe('a')
+  })
+
+  it("lives beside an application's own tables", async () => {
+    const path = tempFile()
+    execute(path, "CREATE TABLE users (name text); INSERT INTO users VALUES ('ada')")
+    await put(await open(path), 'a')
+    expect(execute(path, 'SELECT name FROM users')).toBe('ada')
+  })
+
+  it('names what is wrong with a path', async () => {
+    for (const path of ['', ':memory:', undefined]) await expect(open(path)).rejects.toThrow(/^path must name a file/)
+    await expect(open(tempFile('missing/store.db'))).rejects.toThrow(/store\.db: its folder does not exist/)
+    await expect(open(tempFile('.'))).rejects.toThrow(/^Cannot open the SQLite file/)
+  })
+
+  const overwrite = (path, offset) => writeFileSync(path, readFileSync(path).fill(0xff, offset, offset + 600))
+  const localeKeys = `
+    ALTER TABLE reconcilekit_log RENAME COLUMN key TO old; DROP INDEX reconcilekit_log_by_key;
+    ALTER TABLE reconcilekit_log ADD COLUMN key text COLLATE NOCASE;
+    CREATE INDEX reconcilekit_log_by_key ON reconcilekit_log (key, sequence)`
+  it.each([
+    ['a newer store', (path) => execute(path, 'UPDATE reconcilekit_meta SET format = 2'), UnsupportedError, /format 2/],
+    ['a text file', (path) => writeFileSync(path, 'kind: Pod\n'.repeat(50)), InvalidError, /not a SQLite database/],
+    ['a cut-off file', (path) => writeFileSync(path, readFileSync(path).subarray(0, 9000)), InvalidError, /corrupt/],
+    ['a damaged page', (path) => overwrite(path, statSync(path).size - 4096), InvalidError, /corrupt/],
+    ['keys that do not sort by bytes', (path) => execute(path, localeKeys), InvalidError, /must sort by bytes/],
+  ])('refuses %s, and changes no byte of it', async (_, spoil, type, message) => {
+    const path = copyOfFixture()
+    execute(path, 'PRAGMA journal_mode = DELETE')
+    spoil(path)
+    const before = readFileSync(path)
+    await expect(open(path)).rejects.toThrow(type)
+    await expect(open(path)).rejects.toThrow(message)
+    expect(readFileSync(path).equals(before)).toBe(true)
+  })
+
+  it('loads node:sqlite only when a file is opened, and never pg', async () => {
+    const loaded = await runProgram(`
+      import { createRequire } from 'node:module'
+      const sqlite = () => process.moduleLoadList.includes('NativeModule sqlite')
+      const before = sqlite()
+      await sqliteStorage({ path: ${JSON.stringify(tempFile())} })
+      console.log(before, sqlite(), Object.keys(createRequire(import.meta.url).cache).some((file) => file.includes('/pg/')))`)
+    expect(loaded.trim()).toBe('false true false')
+  })
+})
+
+describe('a file that another connection has locked', () => {
+  async function locked() {
+    const [path, clock] = [tempFile(), fakeClock()]
+    const storage = await open(path, { clock, historyMs: Infinity })
+    await put(storage, 'a')
+    const other = new DatabaseSync(path)
+    onTestFinished(() => other.close())
+    other.exec('BEGIN IMMEDIATE')
+    return { storage, clock, other }
+  }
+
+  it('is waited for on timers, and is read meanwhile', async () => {
+    const { storage, clock, other } = await locked()
+    const writing = put(storage, 'b')
+    await clock.advance(500)
+    expect([clock.timers, await names(storage)]).toEqual([1, ['a']])
+    other.exec('COMMIT')
+    await Promise.all([writing, clock.advance(10)])
+    expect(await names(storage)).toEqual(['a', 'b'])
+  })
+
+  it('fails all waiting writes after ten seconds, and takes new ones later', async () => {
+    const { storage, clock, other } = await locked()
+    const outcomes = Promise.allSettled(Array.from({ length: 600 }, (_, index) => put(storage, `n${index}`)))
+    await clock.advance(10_010)
+    for (const { reason } of await outcomes) expect(reason.message).toMatch(/locked for 10 s/)
+    other.exec('COMMIT')
+    await storage.create(Widget, { metadata: ref('b') })
+    expect(await names(storage)).toEqual(['a', 'b'])
+  })
+})

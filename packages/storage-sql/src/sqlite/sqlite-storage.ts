@@ -1,0 +1,37 @@
+import { resolve } from 'node:path'
+import { environment } from '@reconcilekit/core'
+import { type BackendStorage, backendStorage } from '@reconcilekit/storage'
+import { type SqlStorageOptions, tablesOf } from '../format.ts'
+import { RevisionLog } from '../revision-log.ts'
+import { DatabaseFile } from './database-file.ts'
+import { sqliteDialect } from './dialect.ts'
+import { prepareTables } from './schema.ts'
+
+export interface SqliteStorageOptions extends SqlStorageOptions {
+  /** A file on a local disk. It is created if it is missing, in a folder that must exist. */
+  readonly path: string
+}
+
+/**
+ * Opens a store in a SQLite file, which processes on one machine can share.
+ * @throws UnsupportedError for a store of a later release, InvalidError for a foreign or corrupt file.
+ */
+export async function sqliteStorage(options: SqliteStorageOptions): Promise<BackendStorage> {
+  const { path } = options
+  if (typeof path !== 'string' || path.trim() === '' || path === ':memory:') {
+    throw new TypeError(
+      `path must name a file, got ${JSON.stringify(path)}. For a store in memory, use memoryStorage()`,
+    )
+  }
+  const tables = tablesOf(options)
+  const surroundings = environment(options)
+  const file = new DatabaseFile(await import('node:sqlite'), resolve(path), tables, surroundings)
+  try {
+    const storage = backendStorage(new RevisionLog(sqliteDialect(file, tables), tables, surroundings), options)
+    await prepareTables(file, tables, surroundings.random)
+    return storage
+  } catch (error) {
+    file.close()
+    throw error
+  }
+}
