@@ -19,7 +19,7 @@ import {
 import type { Cache } from './cache.ts'
 import type { Operation } from './context.ts'
 import type { Access } from './dependencies.ts'
-import { type Expectation, expectWrite } from './expectations.ts'
+import { type Expectation, expectFetched, expectWrite } from './expectations.ts'
 import type { Scope } from './scope.ts'
 import { type Write, WriteLog, type WriteOutcome, type WriteVerb } from './write-log.ts'
 
@@ -108,8 +108,12 @@ export class Attempt {
   }
 
   /** Reads past the cache. */
-  fetch(cache: Cache, { namespace, name }: ObjectRef): Promise<StoredObject | undefined> {
-    return this.scope.shared.storage.get(cache.kind as Kind<object>, { namespace, name }, { signal: this.signal })
+  async fetch(cache: Cache, { namespace, name }: ObjectRef): Promise<StoredObject | undefined> {
+    const { storage } = this.scope.shared
+    const object = await storage.get(cache.kind as Kind<object>, { namespace, name }, { signal: this.signal })
+    const expectation = object && expectFetched(cache, object)
+    if (expectation) this.expectations.push(expectation)
+    return object
   }
 
   /** The whole primary, with this run's writes. */

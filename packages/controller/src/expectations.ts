@@ -68,7 +68,9 @@ export function expectWrite(cache: Cache, { target }: Write): (outcome: WriteOut
       ? before.metadata.resourceVersion === target.resourceVersion
       : target.resourceVersion === undefined && target.uid === undefined && !cache.selective
     if (!fromCache) return undefined
-    return expect(target, { isMet: () => now() !== before, isIntact: () => true })
+    // The run learned of an object that the cache lacked, so the cache must end up holding it.
+    const isIntact = (): boolean => before !== undefined || now() !== undefined || isRejected()
+    return expect(target, { isMet: () => now() !== before, isIntact })
   }
 
   return (outcome) => {
@@ -85,6 +87,20 @@ export function expectWrite(cache: Cache, { target }: Write): (outcome: WriteOut
         return undefined
     }
   }
+}
+
+/**
+ * What to wait for after reading an object that the cache lacks. Were it to go again before a relist, the cache would
+ * never show a difference, and the reader would never hear.
+ */
+export function expectFetched(cache: Cache, object: StoredObject): Expectation | undefined {
+  const { metadata } = object
+  const informer = cache.informerFor(metadata.namespace)
+  if (!informer || !cache.admits(object)) return undefined
+  const isIntact = (): boolean => informer.get(metadata) !== undefined || informer.rejection(metadata) !== undefined
+  if (isIntact()) return undefined
+  const isMet = (): boolean => compareRevisions(informer.revision ?? '0', metadata.resourceVersion) >= 0
+  return { informer, description: describeObject(cache.kind, metadata), isMet, isIntact }
 }
 
 /** A write that the caught-up cache does not hold. Only the last write to each object counts. */
