@@ -1,0 +1,108 @@
+import type { Controller, RuntimeOptions } from '@reconcilekit/controller'
+import type { Clock, Draft, Environment, Kind, ObjectRef, Storage, Stored } from '@reconcilekit/core'
+import type { BackendStorage } from '@reconcilekit/storage'
+
+type Reachable<Member> = Member extends (...args: never[]) => Promise<unknown>
+  ? true
+  : Member extends object
+    ? false
+    : true
+
+/** The outside state as a process reaches it: by its async methods, which faults can delay and fail. */
+export type Remote<Outside> = {
+  readonly [Name in keyof Outside as Reachable<NonNullable<Outside[Name]>> extends true ? Name : never]: Outside[Name]
+}
+
+/** All that one life of the process under test may use. After a crash, none of it answers again. */
+export interface Host<Outside = undefined> extends Environment {
+  readonly storage: Storage
+  readonly outside: Remote<Outside>
+  readonly signal: AbortSignal
+}
+
+/** The store and the outside state as they are now, past any cache or fault. */
+export interface State<Outside = undefined> {
+  readonly get: <T>(kind: Kind<T>, ref: ObjectRef) => Stored<T> | undefined
+  /** In key order. */
+  readonly list: <T>(kind: Kind<T>) => Stored<T>[]
+  readonly outside: Outside
+}
+
+/** Fails by returning false or by throwing, so `expect` works in it. It must be synchronous. */
+export type Check<Outside = undefined> = (state: State<Outside>) => boolean | void
+
+/** What a test acts through. No fault touches it. */
+export interface World<Outside = undefined> extends State<Outside> {
+  readonly storage: BackendStorage
+  readonly clock: Clock
+  /** Creates objects, or replaces them whole, exactly as given: unlike `create`, it keeps their status. */
+  readonly seed: <T>(kind: Kind<T>, ...objects: NoInfer<Draft<T>>[]) => Promise<void>
+}
+
+interface Surroundings<Outside> {
+  /** Makes the state beyond the store, such as a fake cloud. It is made once for each run, and survives crashes. */
+  readonly outside?: (environment: Environment) => Outside
+  /** What must hold after every write and every call to the outside state, by name. */
+  readonly invariants?: NoInfer<Readonly<Record<string, Check<Outside>>>>
+  /**
+   * How often one key may run, or one call be repeated, in ten seconds before that counts as a hot loop. Each of the
+   * test's own writes adds two. @default 300
+   */
+  readonly hotLimit?: number
+}
+
+interface Controllers<Outside> {
+  /** A function is called at each start, so that a crash loses whatever the controllers remembered. */
+  readonly controllers: readonly Controller[] | NoInfer<(host: Host<Outside>) => readonly Controller[]>
+  readonly runtime?: Omit<RuntimeOptions, 'storage' | keyof Environment>
+  readonly program?: never
+}
+
+interface Program<Outside> {
+  /** A program on the bare primitives, called at each start. It works until `host.signal` aborts. */
+  readonly program: NoInfer<(host: Host<Outside>) => Promise<unknown>>
+  readonly controllers?: never
+  readonly runtime?: never
+}
+
+/** What is under test. */
+export type System<Outside = undefined> = Surroundings<Outside> & (Controllers<Outside> | Program<Outside>)
+
+export interface StepContext<Outside = undefined> extends World<Outside> {
+  /** Lets time pass until `condition` is true, for a step that needs the controllers to have done something. */
+  readonly until: (condition: () => boolean) => Promise<void>
+}
+
+export type Step<Outside = undefined> = (world: StepContext<Outside>) => unknown
+
+/** A system, what happens to it, and how it must end. */
+export type Scenario<Outside = undefined> = System<Outside> &
+  NoInfer<{
+    /** Runs before the controllers first start. */
+    readonly setup?: (world: World<Outside>) => unknown
+    /** By name, in order. The pauses between them vary, so a step can come before the last one has been dealt with. */
+    readonly steps?: Readonly<Record<string, Step<Outside>>>
+    /** Picks what must end as it does without faults. @default all objects, and the outside state's public fields */
+    readonly compare?: (state: State<Outside>) => unknown
+    /** What must hold in the end. Without `compare`, it replaces the comparison. */
+    readonly goal?: Check<Outside>
+    /** How long the final state must stay. Keep it above your longest backoff or requeue. @default 600_000 */
+    readonly quietMs?: number
+  }>
+
+/** One write that the process sent to the store. */
+export interface Write {
+  readonly verb: 'create' | 'update' | 'updateStatus' | 'apply' | 'delete'
+  /** Such as `Bill`. */
+  readonly kind: string
+  /** Such as `default/tea`. */
+  readonly key: string
+  /** The object that was sent, or the target of a delete. */
+  readonly sent: object
+  /** Whether the store changed. A failed write may have changed it, and a successful one need not have. */
+  readonly changed: boolean
+  /** What the writer was told, if that was a failure. */
+  readonly error?: Error
+  /** Virtual time since the start. */
+  readonly atMs: number
+}

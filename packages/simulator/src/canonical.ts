@@ -1,0 +1,110 @@
+import { isRecord, type StoredObject } from '@reconcilekit/core'
+import type { Mutation, Store } from './store.ts'
+import { nameOf } from './timeline.ts'
+
+const timestamps = /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)/g
+const uids = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/g
+/** Lists whose order depends only on who came first. */
+const unordered = new Set(['finalizers', 'ownerReferences', 'conditions'])
+
+/** False for a heartbeat, which only moves a timestamp. */
+export function changesMoreThanTimes({ before, after }: Mutation): boolean {
+  const timeless = (object: StoredObject): string =>
+    JSON.stringify({ ...object, metadata: { ...object.metadata, resourceVersion: '', generation: 0 } }).replace(
+      timestamps,
+      '',
+    )
+  return !before || !after || timeless(before) !== timeless(after)
+}
+
+/** Turns values into JSON without what may rightly differ between two runs: versions, uids, times, generated names. */
+export class Canonical {
+  readonly #store: Store
+  /** Each generated name with its prefix, longest first, as one may be the start of another. */
+  readonly #generated: (readonly [string, string])[] = []
+  readonly #ancestors = new Set<unknown>()
+  #namesHidden = 0
+
+  constructor(store: Store) {
+    this.#store = store
+    for (const { metadata } of store.births.values()) {
+      const { name, generateName } = metadata
+      if (generateName && name.startsWith(generateName.slice(0, 58))) this.#generated.push([name, generateName])
+    }
+    this.#generated.sort(([a], [b]) => b.length - a.length)
+  }
+
+  /** `generation` is that of the object which `value` is part of. */
+  of(value: unknown, generation?: number): unknown {
+    if (typeof value === 'string') return this.#text(value)
+    if (typeof value === 'function' || typeof value === 'symbol') return undefined
+    if (typeof value === 'bigint' || Number.isNaN(value)) return String(value)
+    if (typeof value !== 'object' || value === null) return value
+    if (value instanceof Date) return '<time>'
+    if (this.#ancestors.has(value)) return '<cycle>'
+    this.#ancestors.add(value)
+    const result = this.#container(value, generation)
+    this.#ancestors.delete(value)
+    return result
+  }
+
+  /** A record of the entries. Those whose keys become equal are ordered by content, and numbered. */
+  record(entries: Iterable<readonly [unknown, unknown]>, generation?: number): Record<string, unknown> {
+    const groups = new Map<string, unknown[]>()
+    for (const [key, value] of entries) {
+      const name = typeof key === 'string' ? this.#text(key) : JSON.stringify(this.of(key))
+      if (name === 'resourceVersion') continue
+      let part = this.of(value, generation)
+      if (name === 'observedGeneration' && part === generation && part !== undefined) part = '<current>'
+      else if (name === 'observedGeneration' && generation !== undefined && part !== undefined) part = '<earlier>'
+      if (unordered.has(name) && Array.isArray(part)) part = sorted(part)
+      if (part !== undefined) groups.set(name, [...(groups.get(name) ?? []), part])
+    }
+    const names = [...groups.keys()].sort()
+    return Object.fromEntries(
+      names.flatMap((name) => sorted(groups.get(name)!).map((part, i) => [i ? `${name} #${i + 1}` : name, part])),
+    )
+  }
+
+  #container(value: object, generation: number | undefined): unknown {
+    if (value instanceof Map) return this.record(value, generation)
+    if (Array.isArray(value) || value instanceof Set) {
+      const hiddenBefore = this.#namesHidden
+      const items = Array.from(value as Iterable<unknown>, (item) => this.of(item, generation))
+      // A list that holds generated names is usually ordered by them.
+      return value instanceof Set || this.#namesHidden > hiddenBefore ? sorted(items) : items
+    }
+    const { metadata } = value as { metadata?: unknown }
+    if (!isRecord(metadata) || typeof metadata.generation !== 'number') {
+      return this.record(Object.entries(value), generation)
+    }
+    const counted = { ...value, metadata: { ...metadata, generation: undefined } }
+    return this.record(Object.entries(counted), metadata.generation)
+  }
+
+  #text(given: string): string {
+    let text = given.length < 20 ? given : given.replace(timestamps, '<time>').replace(uids, (uid) => this.#uid(uid))
+    for (const [name, prefix] of this.#generated) {
+      if (!text.includes(name)) continue
+      text = text.replaceAll(name, () => `${prefix}*`)
+      this.#namesHidden++
+    }
+    return text
+  }
+
+  /** A reference to an object that is gone still differs from one to its successor. */
+  #uid(uid: string): string {
+    const born = this.#store.births.get(uid)
+    if (!born) return uid
+    const exists = this.#store.get(born, born.metadata)?.metadata.uid === uid
+    // A name may hold its own object's uid.
+    const name = nameOf(born).replace(uids, (inner) => (inner === uid ? '<uid>' : this.#uid(inner)))
+    return `<uid of ${exists ? '' : 'a former '}${name}>`
+  }
+}
+
+function sorted(items: readonly unknown[]): readonly unknown[] {
+  if (items.length < 2) return items
+  const texts = items.map((item) => ({ item, text: JSON.stringify(item) ?? '' }))
+  return texts.sort((a, b) => (a.text < b.text ? -1 : a.text > b.text ? 1 : 0)).map(({ item }) => item)
+}

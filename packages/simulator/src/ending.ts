@@ -1,0 +1,92 @@
+import { checkNumber, isRecord, jsonEqual, toError } from '@reconcilekit/core'
+import type { Scenario } from './api.ts'
+import { Canonical } from './canonical.ts'
+import { differences, formatValue } from './difference.ts'
+import type { Simulation } from './simulation.ts'
+import { isBackground } from './store.ts'
+import { formatDuration, nameOf } from './timeline.ts'
+import { Violation, violationOf } from './violation.ts'
+
+/** A state that still changes after this many times `quietMs` is taken never to stay. */
+const maxQuietSpells = 6
+const maxDifferencesShown = 12
+
+/** What counts of a state. */
+interface Reading {
+  /** By part: an object's name, or `outside`. Absent when only a goal counts. */
+  readonly compared?: Record<string, unknown>
+  readonly violation?: Violation
+}
+
+/**
+ * Lets time pass until what counts has stayed the same for `quietMs`, and returns it.
+ * @throws Violation when it never stays, a key keeps failing or the goal is missed.
+ */
+export async function finalState<Outside>(
+  simulation: Simulation<Outside>,
+  scenario: Scenario<Outside>,
+): Promise<Reading['compared']> {
+  const { clock } = simulation
+  const quietMs = checkNumber('quietMs', scenario.quietMs ?? 600_000, 'a positive number')
+  const startMs = clock.monotonic()
+  let reading = read(simulation, scenario)
+  let previous = reading
+  let changedAt = startMs
+  const look = (): void => {
+    const next = read(simulation, scenario)
+    if (!jsonEqual(next.compared, reading.compared) || !next.violation !== !reading.violation) {
+      previous = reading
+      changedAt = clock.monotonic()
+    }
+    reading = next
+  }
+
+  simulation.onChange = look
+  for (let since: number | undefined; since !== changedAt;) {
+    if (changedAt - startMs > maxQuietSpells * quietMs) {
+      const last = describeDifferences(previous.compared, reading.compared, 'before')
+      const problem = `The state does not stay: it still changes ${formatDuration(changedAt - startMs)} after the last step.`
+      throw new Violation('unstable', `${problem}\n\n${last || '  The goal comes and goes.'}`)
+    }
+    since = changedAt
+    await simulation.advance(Math.max(0, since + quietMs - clock.monotonic()))
+    // The outside state can also change by itself, with no call to announce it.
+    if (scenario.outside) look()
+  }
+
+  const { problems } = simulation
+  if (problems.length > 0) throw new Violation('failing', problems.join('\n'))
+  if (reading.violation) throw reading.violation
+  return reading.compared
+}
+
+/** One line for each difference; empty when there is none. `when` says where `expected` comes from. */
+export function describeDifferences(expected: Reading['compared'], actual: Reading['compared'], when: string): string {
+  const lines = Object.keys({ ...expected, ...actual }).flatMap((part) =>
+    differences(expected?.[part], actual?.[part]).map(({ path, from, to }) => {
+      const subject = path ? `${part}: ${path}` : part
+      return `  ${subject}\n    is ${formatValue(to, 200)}\n    but ${when} ${formatValue(from, 200)}`
+    }),
+  )
+  const more = lines.length - maxDifferencesShown
+  return [...lines.slice(0, maxDifferencesShown), ...(more > 0 ? [`  and ${more} more`] : [])].join('\n')
+}
+
+function read<Outside>({ store, state }: Simulation<Outside>, { compare, goal }: Scenario<Outside>): Reading {
+  const violation = goal && violationOf('The goal', goal, state)
+  if (goal && !compare) return { violation }
+  const canonical = new Canonical(store)
+  if (!compare) {
+    const objects = store.all().filter((object) => !isBackground(object))
+    const parts = objects.map((object) => [nameOf(object), object] as const)
+    return { compared: canonical.record([...parts, ['outside', state.outside]]) }
+  }
+  try {
+    const picked = compare(state)
+    if (picked === undefined || picked instanceof Promise) throw new TypeError('it must return a value synchronously')
+    const value = canonical.of(picked)
+    return { compared: isRecord(value) ? value : { 'the compared value': value }, violation }
+  } catch (cause) {
+    return { violation: new Violation('compare', `compare failed: ${toError(cause).message}`, { cause }) }
+  }
+}

@@ -1,0 +1,107 @@
+import { type AnyKind, checkNumber, resourceOf, UnavailableError } from '@reconcilekit/core'
+import type { LogEntry } from '@reconcilekit/core/testing'
+import type { System, World, Write } from './api.ts'
+import type { Call, Fate } from './network.ts'
+import { patienceMs, Simulation } from './simulation.ts'
+import { isBackground } from './store.ts'
+import { formatDuration } from './timeline.ts'
+import { SimulationError, Violation } from './violation.ts'
+
+export interface WriteFailure {
+  /** @default any but Events and Leases */
+  readonly kind?: AnyKind
+  /** @default any */
+  readonly verb?: Write['verb']
+  /** @default an UnavailableError */
+  readonly error?: Error
+  /** Lets the write take effect, and fails only its reply. @default false */
+  readonly commit?: boolean
+  /** How many matching writes fail. `Infinity` is allowed. @default 1 */
+  readonly times?: number
+}
+
+/** Controllers that move only while `settle` or `advance` is awaited. They start with the first such call. */
+export interface Harness<Outside = undefined> extends World<Outside>, AsyncDisposable {
+  /**
+   * Lets time pass until no work is left, retries included. Runs that were asked for later are not waited for.
+   * @throws SimulationError on a hot loop or a broken invariant, or when work is left after `withinMs` (one hour).
+   */
+  settle(options?: { readonly withinMs?: number }): Promise<void>
+  /** @throws SimulationError on a hot loop or a broken invariant. */
+  advance(durationMs: number): Promise<void>
+  /** Fails the controllers' next matching write. Returns a function that calls off the failures that are left. */
+  failNextWrite(failure?: WriteFailure): () => void
+  /** Kills the process. A new one starts with the next `settle` or `advance`. */
+  crash(): void
+  /** Stops the process as a signal would, and waits for it. */
+  stop(): Promise<void>
+  /** What the controllers have sent to the store, oldest first. The test's own writes are not here. */
+  readonly writes: readonly Write[]
+  readonly logs: readonly LogEntry[]
+  /** Everything that has happened, one line each. */
+  timeline(): string
+}
+
+/** Runs controllers, or a program, on the memory store and virtual time. */
+export function harness<Outside = undefined>(system: System<Outside>): Harness<Outside> {
+  const simulation = new Simulation(system, 0)
+  const failures = new Map<WriteFailure, number>()
+  simulation.network.fateOf = (call) => takeFailure(failures, call)
+  let phase: 'paused' | 'moving' | 'stopped' = 'paused'
+
+  const move = async (work: () => Promise<unknown>, next: typeof phase): Promise<void> => {
+    if (phase === 'stopped') throw new Error('This harness has been stopped')
+    if (phase === 'moving') throw new Error('Time is already moving: await each settle() and advance()')
+    phase = 'moving'
+    try {
+      if (next !== 'stopped') simulation.start()
+      await work()
+    } catch (error) {
+      if (!(error instanceof Violation)) throw error
+      throw new SimulationError(`${error.message}\n\nTimeline:\n${simulation.timeline.excerpt()}\n`, error)
+    } finally {
+      phase = next
+    }
+  }
+  const settle = async (withinMs: number): Promise<void> => {
+    if (await simulation.rest(checkNumber('withinMs', withinMs, 'zero or more'))) return
+    const causes = simulation.problems.join('\n') || 'Work keeps coming.'
+    throw new Violation('settle', `Did not settle within ${formatDuration(withinMs)}. ${causes}`)
+  }
+  const stop = async (): Promise<void> => {
+    if (phase !== 'stopped') await move(() => simulation.stop(), 'stopped')
+  }
+
+  return {
+    ...simulation.world(0),
+    settle: ({ withinMs = patienceMs } = {}) => move(() => settle(withinMs), 'paused'),
+    advance: (durationMs) =>
+      move(() => simulation.advance(checkNumber('durationMs', durationMs, 'zero or more')), 'paused'),
+    failNextWrite({ ...failure } = {}) {
+      const { times = 1 } = failure
+      failures.set(failure, times === Infinity ? times : checkNumber('times', times, 'a positive integer'))
+      return () => void failures.delete(failure)
+    },
+    crash() {
+      simulation.timeline.add('FAULT', 'the process crashes')
+      simulation.kill()
+    },
+    stop,
+    [Symbol.asyncDispose]: stop,
+    writes: simulation.writes,
+    logs: simulation.logs,
+    timeline: () => simulation.timeline.whole(),
+  }
+}
+
+function takeFailure(failures: Map<WriteFailure, number>, { write }: Call): Fate {
+  if (!write) return {}
+  for (const [failure, left] of failures) {
+    const { kind, verb = write.verb, error, commit } = failure
+    if (verb !== write.verb || (kind ? resourceOf(kind) !== resourceOf(write.kind) : isBackground(write.kind))) continue
+    if (left > 1) failures.set(failure, left - 1)
+    else failures.delete(failure)
+    return { error: error ?? new UnavailableError('Simulated: the write failed'), effectInMs: commit ? 0 : undefined }
+  }
+  return {}
+}

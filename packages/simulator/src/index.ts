@@ -1,0 +1,5 @@
+export type * from './api.ts'
+export { type Exploration, explore, type ExploreOptions } from './explore.ts'
+export { type Harness, harness, type WriteFailure } from './harness.ts'
+export type { FaultType } from './plan.ts'
+export { SimulationError } from './violation.ts'

@@ -1,0 +1,82 @@
+import { type AnyKind, type Clock, type ObjectMeta, UnavailableError } from '@reconcilekit/core'
+import type { Write } from './api.ts'
+
+export type Peer = 'store' | 'outside'
+
+/** A request from the process. */
+export interface Call {
+  readonly peer: Peer
+  /** Such as `update Bill default/tea`. */
+  readonly label: string
+  /** Present for a write to the store. */
+  readonly write?: {
+    readonly verb: Write['verb']
+    readonly kind: AnyKind
+    readonly target: ObjectMeta
+    readonly sent: object
+  }
+}
+
+/** What becomes of a call that has arrived. An empty fate lets it through. */
+export interface Fate {
+  /** Holds the call up before it takes effect. */
+  delayMs?: number
+  /** Runs just before it takes effect. */
+  before?: () => void | Promise<void>
+  /** Runs just after, before the reply sets out. */
+  after?: () => void
+  /** The caller gets this in place of the reply. */
+  error?: Error
+  /** With an `error`: how long after it the call takes effect all the same. Absent for never. */
+  effectInMs?: number
+}
+
+/** The state of the links from the process to the store and the outside. Left alone, they are instant and sound. */
+export class Network {
+  latencyMs: () => number = () => 0
+  fateOf: (call: Call) => Fate = () => ({})
+  /** For each resource, the revision below which a watch has expired. */
+  readonly floors = new Map<string, string>()
+  /** Each resource that has been watched. */
+  readonly watched = new Set<string>()
+  readonly #clock: Clock
+  readonly #downUntil = { store: 0, outside: 0 }
+  readonly #heldUntil = new Map<string, number>()
+  readonly #watches = new Map<() => void, string>()
+
+  constructor(clock: Clock) {
+    this.#clock = clock
+  }
+
+  takeDown(peer: Peer, durationMs: number): void {
+    this.#downUntil[peer] = Math.max(this.#downUntil[peer], this.#clock.monotonic() + durationMs)
+    if (peer === 'store') this.cutWatches()
+  }
+
+  /** The error of a peer that is down. */
+  outage(peer: Peer): Error | undefined {
+    if (this.#clock.monotonic() >= this.#downUntil[peer]) return undefined
+    return new UnavailableError(`Simulated: the ${peer} is down`, { unreachable: true })
+  }
+
+  /** Keeps back the events of a resource. */
+  hold(resource: string, durationMs: number): void {
+    this.#heldUntil.set(resource, this.#clock.monotonic() + Math.max(durationMs, this.heldForMs(resource)))
+  }
+
+  heldForMs(resource: string): number {
+    return Math.max(0, (this.#heldUntil.get(resource) ?? 0) - this.#clock.monotonic())
+  }
+
+  /** Registers an open watch, and returns a function that unregisters it. */
+  addWatch(resource: string, cut: () => void): () => void {
+    this.watched.add(resource)
+    this.#watches.set(cut, resource)
+    return () => this.#watches.delete(cut)
+  }
+
+  /** Breaks the watches of one resource, or of all. */
+  cutWatches(resource?: string): void {
+    for (const [cut, watched] of this.#watches) if ((resource ?? watched) === watched) cut()
+  }
+}

@@ -1,0 +1,114 @@
+import {
+  type AnyKind,
+  type CallOptions,
+  compareRevisions,
+  describeObject,
+  ExpiredError,
+  type Kind,
+  type ObjectMeta,
+  onAbort,
+  resourceOf,
+  type Storage,
+  type StoredObject,
+  UnavailableError,
+  type WatchEvent,
+  type WatchOptions,
+} from '@reconcilekit/core'
+import { setMaxListeners } from 'node:events'
+import type { Write } from './api.ts'
+import type { Link } from './link.ts'
+import { forever } from './process.ts'
+import { nameOf } from './timeline.ts'
+
+/** The store as one process reaches it. */
+export function remoteStorage(link: Link, inner: Storage): Storage {
+  const closing = new AbortController()
+  setMaxListeners(0, closing.signal)
+  const send = <T>(label: string, perform: () => Promise<T>, options: CallOptions | undefined): Promise<T> =>
+    link.send({ peer: 'store', label }, perform, options?.signal)
+
+  const write =
+    (verb: Write['verb']) =>
+    (kind: AnyKind, given: { metadata?: ObjectMeta }, { signal, ...options }: CallOptions = {}): Promise<never> => {
+      const sent = snapshot(given)
+      const target = ((verb === 'delete' ? sent : sent?.metadata) ?? {}) as ObjectMeta
+      const label = `${verb} ${describeObject(kind, target)}`
+      // Without the signal: a request that has left is committed whether or not its sender still waits.
+      const perform = (): Promise<unknown> => inner[verb](kind as never, sent as never, options as never)
+      return link.send({ peer: 'store', label, write: { verb, kind, target, sent } }, perform, signal) as Promise<never>
+    }
+
+  return {
+    capabilities: inner.capabilities,
+    get: (kind, ref, options) => send(`get ${describeObject(kind, ref)}`, () => inner.get(kind, ref, options), options),
+    list: (kind, options) => send(`list ${resourceOf(kind)}`, () => inner.list(kind, options), options),
+    watch: (kind, options) => watch(link, inner, kind as never, options, closing.signal) as never,
+    create: write('create'),
+    update: write('update'),
+    updateStatus: write('updateStatus'),
+    apply: write('apply'),
+    delete: write('delete') as Storage['delete'],
+    close: async () => closing.abort(),
+  }
+}
+
+/** The caller may edit its object while the request travels. What cannot be copied is for the store to refuse. */
+function snapshot<T>(value: T): T {
+  try {
+    return structuredClone(value)
+  } catch {
+    return value
+  }
+}
+
+async function* watch(
+  { stage, process }: Link,
+  inner: Storage,
+  kind: Kind<unknown>,
+  options: WatchOptions,
+  closing: AbortSignal,
+): AsyncGenerator<WatchEvent<StoredObject>> {
+  const { network, timeline, heat, store } = stage
+  const resource = resourceOf(kind)
+  const ending = new AbortController()
+  const { signal } = ending
+  // A reason spares the cost of a DOMException.
+  const end = (): void => ending.abort('ended')
+  if (!process.alive) await forever()
+  const cleanups = [
+    onAbort(options.signal, end),
+    onAbort(closing, end),
+    process.onDeath(end),
+    network.addWatch(resource, () => ending.abort('cut')),
+  ]
+  // A dead process never reaches the `finally` below.
+  onAbort(signal, () => cleanups.forEach((cleanUp) => cleanUp()))
+  try {
+    heat.note(`watch ${resource}`)
+    await process.travel(network.latencyMs(), signal)
+    if (signal.reason === 'ended') return
+    const outage = network.outage('store')
+    if (outage) throw outage
+    if (compareRevisions(options.after, network.floors.get(resource) ?? '0') < 0) {
+      throw new ExpiredError(`Simulated: revision ${options.after} has been compacted away`)
+    }
+
+    let heldThrough = '0'
+    for await (const event of inner.watch(kind, { ...options, signal })) {
+      if (event.type !== 'bookmark') await process.travel(network.latencyMs(), signal)
+      while (!signal.aborted && network.heldForMs(resource) > 0) {
+        await process.travel(network.heldForMs(resource), signal)
+        heldThrough = store.revision
+      }
+      if (signal.aborted) break
+      if (event.type !== 'bookmark' && compareRevisions(event.revision, heldThrough) <= 0) {
+        timeline.add('watch', `late: ${event.type} ${nameOf(event.object)} v${event.revision}`)
+      }
+      yield event
+    }
+    if (!process.alive) await forever()
+    if (signal.reason === 'cut') throw new UnavailableError('Simulated: the watch broke', { unreachable: true })
+  } finally {
+    end()
+  }
+}

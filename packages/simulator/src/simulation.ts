@@ -1,0 +1,166 @@
+import { checkNumber, type Clock, silentLogger, type Storage, toError } from '@reconcilekit/core'
+import { fakeClock, type LogEntry, seededRandom } from '@reconcilekit/core/testing'
+import type { State, System, World, Write } from './api.ts'
+import { changesMoreThanTimes } from './canonical.ts'
+import { Heat } from './heat.ts'
+import { Life } from './life.ts'
+import type { Stage } from './link.ts'
+import { Network } from './network.ts'
+import { isBackground, type Mutation, Store } from './store.ts'
+import { formatDuration, formatMutation, nameOf, Timeline } from './timeline.ts'
+import { Violation, violationOf } from './violation.ts'
+
+/** How long anything that ought to end may take. */
+export const patienceMs = 3_600_000
+/** Idleness can come with no timer, so it is looked for this often. */
+const pollMs = 30_000
+
+/** One run of a system: its store, outside state and time, and the process that comes and goes. */
+export class Simulation<Outside> implements Stage {
+  readonly #time = fakeClock()
+  /** Without the means to move it, which only this class may do. */
+  readonly clock: Clock = {
+    now: () => this.#time.now(),
+    monotonic: () => this.#time.monotonic(),
+    setTimer: (delayMs, callback) => this.#time.setTimer(delayMs, callback),
+    yield: () => this.#time.yield(),
+  }
+  readonly store = new Store(this.clock)
+  readonly network = new Network(this.clock)
+  readonly timeline = new Timeline(this.clock)
+  readonly writes: Write[] = []
+  readonly logs: LogEntry[] = []
+  readonly heat: Heat
+  readonly state: State<Outside>
+  /** Hears whenever the state may have changed. */
+  onChange: (() => void) | undefined
+  readonly #system: System<Outside>
+  readonly #storage: Storage
+  readonly #random: () => number
+  #life: Life<Outside> | undefined
+  #mutation: Mutation | undefined
+  #violation: Violation | undefined
+
+  constructor(system: System<Outside>, seed: number) {
+    if (!system.controllers === !system.program) throw new TypeError('Give either controllers or a program')
+    const hotLimit = checkNumber('hotLimit', system.hotLimit ?? 300, 'a positive integer')
+    this.#system = system
+    this.#random = seededRandom(~seed)
+    this.heat = new Heat(this.clock, hotLimit, (message) => this.#abandon(new Violation('hot loop', message)))
+    this.#storage = this.store.connect(seed, (mutation) => {
+      this.#mutation = mutation
+      if (!isBackground((mutation.after ?? mutation.before)!) && changesMoreThanTimes(mutation)) this.#life?.noteNews()
+    })
+
+    const outside = system.outside?.({ clock: this.clock, logger: silentLogger, random: seededRandom(0) })
+    if (system.outside && (typeof outside !== 'object' || outside === null || outside instanceof Promise)) {
+      throw new TypeError('outside must return an object, and not a promise of one')
+    }
+    this.state = {
+      get: (kind, ref) => this.store.get(kind, ref) as never,
+      list: (kind) => this.store.list(kind) as never,
+      outside: outside as Outside,
+    }
+  }
+
+  /** The nth world gives the same uids in every run, so that names derived from them agree. */
+  world(nth: number): World<Outside> {
+    const storage = this.store.connect(-1 - nth, (mutation) => {
+      this.timeline.add('test', () => `${nameOf((mutation.after ?? mutation.before)!)}: ${formatMutation(mutation)}`)
+      this.heat.excuse()
+      this.#life?.noteNews()
+      this.inspect()
+    })
+    return {
+      ...this.state,
+      storage,
+      clock: this.clock,
+      async seed(kind, ...objects) {
+        for (const object of objects) await storage.load(kind, object)
+      },
+    }
+  }
+
+  get running(): boolean {
+    return this.#life !== undefined
+  }
+
+  /** What keeps failing or is stuck, in words. */
+  get problems(): string[] {
+    return this.#life?.problems ?? []
+  }
+
+  start(): void {
+    if (this.#life || this.#violation) return
+    this.timeline.add('process', 'starts')
+    this.#life = new Life(this, {
+      system: this.#system,
+      storage: this.#storage,
+      outside: this.state.outside,
+      random: this.#random,
+      logs: this.logs,
+      onThrow: (cause) => this.#abandon(new Violation('threw', `The process threw ${toError(cause)}`, { cause })),
+    })
+  }
+
+  kill(): void {
+    const life = this.#life
+    this.#life = undefined
+    life?.process.kill()
+  }
+
+  /** Asks the process to stop, and waits for it. */
+  async stop(): Promise<void> {
+    const life = this.#life
+    if (!life) return
+    try {
+      life.process.stop()
+      if (await this.advance(patienceMs, () => life.ended)) return
+      throw new Violation('stop', `The process did not stop within ${formatDuration(patienceMs)} of its signal.`)
+    } finally {
+      this.kill()
+    }
+  }
+
+  takeMutation(): Mutation | undefined {
+    const mutation = this.#mutation
+    this.#mutation = undefined
+    return mutation
+  }
+
+  inspect(): void {
+    if (this.#violation) return
+    for (const [name, check] of Object.entries(this.#system.invariants ?? {})) {
+      const violation = violationOf(`The invariant "${name}"`, check, this.state)
+      if (violation) return this.#abandon(violation)
+    }
+    this.onChange?.()
+  }
+
+  /**
+   * Moves time on by `durationMs`, or only until `isDone`, and says whether that came true.
+   * @throws Violation as soon as a rule has been broken.
+   */
+  async advance(durationMs: number, isDone = (): boolean => false): Promise<boolean> {
+    const time = this.#time
+    const endMs = time.monotonic() + durationMs
+    for (let stepMs = 0; ;) {
+      if (!this.#violation) await time.advance(stepMs)
+      if (this.#violation) throw this.#violation
+      if (isDone()) return true
+      const leftMs = endMs - time.monotonic()
+      if (leftMs <= 0) return false
+      stepMs = Math.min(leftMs, pollMs, time.nextTimerInMs ?? Infinity)
+    }
+  }
+
+  /** Moves time on until the process is idle, and says whether it became so in time. */
+  rest(withinMs: number): Promise<boolean> {
+    return this.advance(withinMs, () => this.#life?.idle ?? false)
+  }
+
+  #abandon(violation: Violation): void {
+    this.#violation ??= violation
+    this.kill()
+  }
+}

@@ -1,0 +1,103 @@
+import {
+  type AnyKind,
+  type Clock,
+  deepFreeze,
+  groupOf,
+  keyOf,
+  type ObjectRef,
+  silentLogger,
+  type StoredObject,
+} from '@reconcilekit/core'
+import { seededRandom } from '@reconcilekit/core/testing'
+import { type Backend, type BackendStorage, backendStorage, memoryBackend } from '@reconcilekit/storage'
+
+/** One change to the store. At least one side is present. */
+export interface Mutation {
+  readonly before: StoredObject | undefined
+  readonly after: StoredObject | undefined
+}
+
+type KindName = Pick<AnyKind, 'apiVersion' | 'kind'>
+
+function kindId({ apiVersion, kind }: KindName): string {
+  return `${groupOf(apiVersion)}/${kind}`
+}
+
+/** Events and Leases are written in the background for as long as a process lives, and say nothing of its results. */
+export function isBackground(kind: KindName): boolean {
+  return ['/Event', 'events.k8s.io/Event', 'coordination.k8s.io/Lease'].includes(kindId(kind))
+}
+
+/** The memory store, with a view that can be read synchronously at each commit. */
+export class Store {
+  /** Every object that has existed, by uid, as it first appeared. */
+  readonly births = new Map<string, StoredObject>()
+  revision = '1'
+  readonly #clock: Clock
+  readonly #backend = memoryBackend()
+  readonly #byBackendKey = new Map<string, StoredObject>()
+  /** For each kind, the backend's key of each object. */
+  readonly #byKind = new Map<string, Map<string, string>>()
+
+  constructor(clock: Clock) {
+    this.#clock = clock
+  }
+
+  /** A client with a sequence of uids of its own, which therefore does not depend on what other clients do. */
+  connect(uidSeed: number, onCommit: (mutation: Mutation) => void): BackendStorage {
+    const inner = this.#backend
+    const backend: Backend = {
+      read: inner.read.bind(inner),
+      range: inner.range.bind(inner),
+      follow: inner.follow.bind(inner),
+      compact: inner.compact.bind(inner),
+      close: inner.close.bind(inner),
+      async commit(commit, options) {
+        const revision = await inner.commit(commit, options)
+        if (revision) note(commit.key, commit.value, revision)
+        return revision
+      },
+    }
+    const note = (key: string, value: string | undefined, revision: string): void =>
+      onCommit(this.#record(key, value, revision))
+    const random = seededRandom(uidSeed)
+    return backendStorage(backend, { clock: this.#clock, logger: silentLogger, random, historyMs: Infinity })
+  }
+
+  get(kind: KindName, ref: ObjectRef): StoredObject | undefined {
+    return this.#byBackendKey.get(this.#byKind.get(kindId(kind))?.get(keyOf(ref)) ?? '')
+  }
+
+  list(kind: KindName): StoredObject[] {
+    const keys = [...(this.#byKind.get(kindId(kind))?.values() ?? [])]
+    return keys.sort().map((key) => this.#byBackendKey.get(key)!)
+  }
+
+  all(): StoredObject[] {
+    return [...this.#byBackendKey.values()]
+  }
+
+  /** Gives an existing object a new version and the same content, as a change to its `managedFields` would. */
+  async touch(kind: KindName, ref: ObjectRef): Promise<void> {
+    const key = this.#byKind.get(kindId(kind))!.get(keyOf(ref))!
+    const { value, revision } = (await this.#backend.read(key, {}))!
+    this.#record(key, value, (await this.#backend.commit({ key, value, conditions: [{ key, revision }] }, {}))!)
+  }
+
+  #record(backendKey: string, value: string | undefined, revision: string): Mutation {
+    this.revision = revision
+    const before = this.#byBackendKey.get(backendKey)
+    if (value === undefined) {
+      this.#byBackendKey.delete(backendKey)
+      if (before) this.#byKind.get(kindId(before))!.delete(keyOf(before.metadata))
+      return { before, after: undefined }
+    }
+    const { object } = JSON.parse(value) as { object: StoredObject }
+    const after = deepFreeze({ ...object, metadata: { ...object.metadata, resourceVersion: revision } })
+    const keys = this.#byKind.get(kindId(after)) ?? new Map<string, string>()
+    this.#byKind.set(kindId(after), keys.set(keyOf(after.metadata), backendKey))
+    this.#byBackendKey.set(backendKey, after)
+    if (!before) this.births.set(after.metadata.uid, after)
+    return { before, after }
+  }
+}

@@ -1,0 +1,79 @@
+import { sleep, toError } from '@reconcilekit/core'
+import type { Scenario, Step } from './api.ts'
+import { describeDifferences, finalState } from './ending.ts'
+import { Injector } from './injector.ts'
+import type { Fault, Plan, Profile } from './plan.ts'
+import { patienceMs, Simulation } from './simulation.ts'
+import { formatDuration, type Timeline } from './timeline.ts'
+import { Violation } from './violation.ts'
+
+/** Between steps, work may rightly be left: a key can be failing for want of what a later step brings. */
+const longestPauseMs = 60_000
+const untilPollMs = 100
+
+/** One run of a scenario under one plan. */
+export interface Trial {
+  readonly plan: Plan
+  readonly violation: Violation | undefined
+  readonly compared: Record<string, unknown> | undefined
+  readonly struck: ReadonlyMap<Fault, string>
+  readonly profile: Profile
+  readonly timeline: Timeline
+}
+
+/** @param reference The run without faults, whose final state this one must reach. */
+export async function runTrial<Outside>(scenario: Scenario<Outside>, plan: Plan, reference?: Trial): Promise<Trial> {
+  const simulation = new Simulation(scenario, plan.seed)
+  const injector = new Injector(simulation, plan)
+  const { timeline } = simulation
+  const pause = (step: number): Promise<unknown> => {
+    const pauseMs = plan.pausesMs[step]
+    return pauseMs === undefined ? simulation.rest(longestPauseMs) : simulation.advance(pauseMs)
+  }
+
+  let compared: Trial['compared']
+  let violation: Violation | undefined
+  try {
+    if (scenario.setup) await runStep(simulation, 0, 'setup', scenario.setup)
+    simulation.start()
+    injector.beginStep(0)
+    for (const [i, [name, step]] of Object.entries(scenario.steps ?? {}).entries()) {
+      await pause(i)
+      injector.beginStep(i + 1)
+      await runStep(simulation, i + 1, name, step)
+    }
+    await simulation.rest(longestPauseMs)
+    await injector.finish()
+    await simulation.rest(longestPauseMs)
+    compared = await finalState(simulation, scenario)
+    const difference = reference && describeDifferences(reference.compared, compared, 'without faults')
+    if (difference) violation = new Violation('differs', `The final state is wrong.\n\n${difference}`)
+  } catch (error) {
+    if (!(error instanceof Violation)) throw error
+    violation = error
+  } finally {
+    simulation.kill()
+  }
+  return { plan, violation, compared, struck: injector.struck, profile: injector.profile, timeline }
+}
+
+async function runStep<Outside>(
+  simulation: Simulation<Outside>,
+  nth: number,
+  name: string,
+  step: Step<Outside>,
+): Promise<void> {
+  const until = async (condition: () => boolean): Promise<void> => {
+    while (!condition()) await sleep(simulation.clock, untilPollMs)
+  }
+  const rule = `The step "${name}"`
+  let outcome: 'done' | Violation | undefined
+  simulation.timeline.add('STEP', name)
+  void (async () => step({ ...simulation.world(nth), until }))().then(
+    () => (outcome = 'done'),
+    (cause: unknown) => (outcome = new Violation(rule, `${rule} threw ${toError(cause)}`, { cause })),
+  )
+  await simulation.advance(patienceMs, () => outcome !== undefined)
+  if (outcome === 'done') return
+  throw outcome ?? new Violation(rule, `${rule} was still waiting after ${formatDuration(patienceMs)}.`)
+}
