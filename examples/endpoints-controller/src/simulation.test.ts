@@ -8,8 +8,8 @@ import { endpointsControllers } from './controllers.ts'
 
 // No time limit, since RECONCILEKIT_SEEDS can ask for any number of seeds. The simulator bounds each run itself.
 it('ends right under every seed', { timeout: 0 }, async () => {
-  const { faults } = await explore({ ...endpointsScenario, controllers: endpointsControllers }, { seeds: 300 })
-  expect(Object.values(faults).some((count) => count > 0) || !!process.env.RECONCILEKIT_SEED).toBe(true)
+  const { seeds } = await explore({ ...endpointsScenario, controllers: endpointsControllers }, { seeds: 300 })
+  expect(seeds).toBe(process.env.RECONCILEKIT_SEED ? 1 : Number(process.env.RECONCILEKIT_SEEDS || 300))
 })
 
 /** The real controllers, but `endpoints` reaches its output past `ctx`: no read or write of it is tracked. */
@@ -33,10 +33,11 @@ async function withUntrackedOutput({ storage, signal, clock, logger, random }) {
 
 it('leaves a ready pod unready for good once its own output is not tracked', async () => {
   // Without the steps that edit an output, only a stale cache can set the two variants apart.
-  const steps = Object.fromEntries(Object.entries(endpointsScenario.steps).slice(-2))
-  const exploring = explore({ ...endpointsScenario, steps, program: withUntrackedOutput }, { faults: ['lag'] })
+  const flap = { ...endpointsScenario, steps: Object.fromEntries(Object.entries(endpointsScenario.steps).slice(-2)) }
 
-  const error = await exploring.catch((thrown) => thrown)
+  const error = await explore({ ...flap, program: withUntrackedOutput }).catch((thrown) => thrown)
+
   expect(error.message).toMatch(/^Seed \d+ failed\. The final state is wrong/)
   expect(error.message).toMatch(/Endpoints web: subsets\[0\]\.notReadyAddresses\n.*10\.0\.0\.1/)
+  await explore({ ...flap, controllers: endpointsControllers }, { seeds: error.seed })
 })
