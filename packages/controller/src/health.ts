@@ -32,8 +32,8 @@ export interface Health {
   readonly problems: readonly string[]
   readonly caches: readonly CacheHealth[]
   readonly controllers: readonly ControllerHealth[]
-  /** Present with leader election. */
-  readonly leadership?: ReturnType<LeaderElection['state']>
+  /** Present with leader election. `lease` is the Lease's name. */
+  readonly leadership?: ReturnType<LeaderElection['state']> & { readonly lease: string }
 }
 
 export function summarize(parts: Pick<Health, 'caches' | 'controllers' | 'leadership'>): Health {
@@ -41,6 +41,7 @@ export function summarize(parts: Pick<Health, 'caches' | 'controllers' | 'leader
   const unwell = caches.filter(({ healthy }) => !healthy)
   const problems = [
     ...unwell.map(cacheProblem),
+    ...caches.flatMap(rejectionProblems),
     ...controllers.flatMap(controllerProblems),
     ...(leadership?.lastError ? [`Leader election is failing: ${leadership.lastError.message}`] : []),
   ]
@@ -50,6 +51,11 @@ export function summarize(parts: Pick<Health, 'caches' | 'controllers' | 'leader
 function cacheProblem({ resource, namespace, synced, lastError }: CacheHealth): string {
   const state = synced ? 'is stale' : 'has not synced'
   return `The cache of ${resource}${namespace ? ` in ${namespace}` : ''} ${state}${lastError ? `: ${lastError.message}` : ''}`
+}
+
+function rejectionProblems({ rejected }: CacheHealth): string[] {
+  if (!rejected) return []
+  return [`${rejected.error.message}${rejected.count > 1 ? ` (and ${rejected.count - 1} more were rejected)` : ''}`]
 }
 
 function controllerProblems({ name, stuck, failing }: ControllerHealth): string[] {

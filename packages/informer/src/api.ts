@@ -67,6 +67,8 @@ export interface InformerHealth {
   readonly lastContactAt?: number
   /** The latest of `failures`. */
   readonly lastError?: Error
+  /** Present while objects are rejected: how many, and why the first is. They leave the informer healthy. */
+  readonly rejected?: { readonly count: number; readonly error: Error }
 }
 
 /** A cache of one kind that follows the store. Its objects are deeply frozen. */

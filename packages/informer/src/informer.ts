@@ -156,7 +156,8 @@ class KindInformer<O extends StoredObject> implements Informer<O> {
   }
 
   health(): InformerHealth {
-    return { synced: this.#synced, ...this.#condition.health }
+    const { rejected } = this.#mirror
+    return { synced: this.#synced, ...this.#condition.health, ...(rejected && { rejected }) }
   }
 
   async #wait(enlist: () => Promise<void>, signal: AbortSignal | undefined): Promise<void> {

@@ -7,7 +7,7 @@ import {
   type WatchEvent,
 } from '@reconcilekit/core'
 import type { Admission } from './admission.ts'
-import type { Change } from './api.ts'
+import type { Change, InformerHealth } from './api.ts'
 import { Cache } from './cache.ts'
 import type { Listeners } from './listeners.ts'
 import { Slices } from './slices.ts'
@@ -62,6 +62,11 @@ export class Mirror<O extends StoredObject> {
 
   get revision(): string | undefined {
     return this.#revision
+  }
+
+  get rejected(): InformerHealth['rejected'] {
+    const [first] = this.#live.rejections.values()
+    return first && { count: this.#live.rejections.size, error: first.error }
   }
 
   rejection(key: string): Error | undefined {
