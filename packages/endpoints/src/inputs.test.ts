@@ -98,6 +98,7 @@ describe('objects typed by hand', () => {
   it.each([
     [{ ports: [{ port: 0 }] }, 'Service default/web: spec.ports[0].port'],
     [{ ports: [{ port: 80, targetPort: 70000 }] }, 'targetPort'],
+    [{ ports: [{ port: 80, targetPort: '8080/TCP' }] }, 'targetPort'],
     [{ ports: [{ port: 80, protocol: 'tcp' }] }, 'protocol'],
     [{ ports: [{ port: 80 }, { port: 81 }] }, 'needs a name'],
     [{ ports: 80 }, 'spec.ports'],

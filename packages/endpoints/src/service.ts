@@ -123,8 +123,11 @@ function portRuleOf(port: ServicePort, fail: (problem: string) => never): PortRu
   if (appProtocol && !isText(appProtocol, isLabelKey)) fail('appProtocol must have the form of a label key')
 
   const given = port.targetPort === '0' ? 0 : port.targetPort
-  const target = isText(given, (text) => /[a-z]/i.test(text)) ? given : portNumber(given || port.port)
-  if (target === undefined) fail(given ? 'targetPort must be a name, or 1 to 65535' : 'port must be 1 to 65535')
+  const target = isText(given, (text) => isDnsLabel(text) && /[a-z]/.test(text))
+    ? given
+    : portNumber(given || port.port)
+  if (target === undefined)
+    fail(given ? 'targetPort must be a name of a-z, 0-9 and "-", or 1 to 65535' : 'port must be 1 to 65535')
   return { name, protocol, appProtocol, target }
 }
 
