@@ -66,11 +66,13 @@ describe('parseManifests', () => {
     [yaml('b').replace('Pod', 'pod'), /document 2: Pod needs "apiVersion: v1" and "kind: Pod"/],
     [yaml('b').replace('v1', 'apps/v1'), /Pod needs "apiVersion: v1"/],
     [yaml('b').replace('apiVersion', 'apiversion'), /Pod needs "apiVersion: v1"/],
+    [yaml('b').replace('Pod', 'Pods'), /Pod needs .* "kind: Pod"/],
+    [yaml('b').replace('Pod', 'Pod.'), /"Pod." cannot be the name of a kind/],
     [yaml(''), /Pod needs a metadata.name/],
     [yaml('b', 'spec: {ports: [{}, {targetport: 1}]}'), /"targetport" must be spelled "targetPort"/],
     [yaml('b', 'spec: &loop {again: *loop}'), /document 2.*(nests more than|alias)/],
     [yaml('b', `a0: &a0 x\n${aliases}`), /document 2.*(too large|alias)/],
-  ])('names the file, the document and the cause for %j', (bad, cause) => {
+  ])('names the file, the document and the cause: case %#', (bad, cause) => {
     const attempt = () => parse(`${yaml('a')}---\n${bad}`)
     expect(attempt).toThrow(InvalidError)
     expect(attempt).toThrow(/^in\.yaml, document 2/)

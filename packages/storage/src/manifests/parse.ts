@@ -63,6 +63,7 @@ export function parseManifests(file: ManifestFile, { kinds, fields = [] }: Parse
     const name = value.kind ?? implied.kind
     const apiVersion = value.apiVersion ?? implied.apiVersion
     if (typeof name !== 'string' || name === '') return fail(miscasedField(value, ['kind']) ?? 'it has no kind')
+    if (!/^[a-z][a-z0-9-]*$/i.test(name)) fail(`${JSON.stringify(name.slice(0, 63))} cannot be the name of a kind`)
     if (/list$/i.test(name) && !kinds.some(({ kind }) => kind === name)) {
       const items = { origin, value: value.items, literal: (literal as typeof value).items }
       // The server leaves the type off the items of a list such as PodList.
@@ -74,7 +75,7 @@ export function parseManifests(file: ManifestFile, { kinds, fields = [] }: Parse
 
     const kind = kinds.find((one) => one.kind === name && one.apiVersion === apiVersion)
     if (!kind) {
-      const meant = kinds.find((one) => one.kind.toLowerCase() === name.toLowerCase() && !isNamesake(one, apiVersion))
+      const meant = kinds.find((one) => isSlipFor(one, name.toLowerCase(), apiVersion))
       if (meant) fail(`${meant.kind} needs "apiVersion: ${meant.apiVersion}" and "kind: ${meant.kind}", spelled so`)
       return
     }
@@ -102,8 +103,9 @@ export function parseManifests(file: ManifestFile, { kinds, fields = [] }: Parse
   return manifests
 }
 
-/** Whether this is someone else's kind of the same name, such as Knative's Service, rather than a slip. */
-function isNamesake(kind: AnyKind, apiVersion: unknown): boolean {
+/** Whether a type is meant as `kind`, and is not someone else's of the same name, such as Knative's Service. */
+function isSlipFor(kind: AnyKind, name: string, apiVersion: unknown): boolean {
+  if (name !== kind.kind.toLowerCase() && name !== kind.plural) return false
   const group = typeof apiVersion === 'string' ? groupOf(apiVersion).toLowerCase() : ''
-  return group !== kind.group && group.includes('.') && !group.endsWith('.k8s.io')
+  return group === kind.group || !group.includes('.') || group.endsWith('.k8s.io')
 }
