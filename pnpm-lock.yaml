@@ -56,6 +56,9 @@ importers:
       '@reconcilekit/storage':
         specifier: workspace:^
         version: link:../../packages/storage
+      '@reconcilekit/storage-etcd':
+        specifier: workspace:^
+        version: link:../../packages/storage-etcd
       '@reconcilekit/storage-kubernetes':
         specifier: workspace:^
         version: link:../../packages/storage-kubernetes
@@ -154,6 +157,40 @@ importers:
       '@reconcilekit/test-servers':
         specifier: workspace:^
         version: link:../../packages/test-servers
+
+  examples/website-operator:
+    dependencies:
+      '@prometheus-io/client':
+        specifier: ^0.16.1
+        version: 0.16.1
+      '@reconcilekit/controller':
+        specifier: workspace:^
+        version: link:../../packages/controller
+      '@reconcilekit/core':
+        specifier: workspace:^
+        version: link:../../packages/core
+      '@reconcilekit/storage':
+        specifier: workspace:^
+        version: link:../../packages/storage
+      examples-common:
+        specifier: workspace:^
+        version: link:../common
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+    devDependencies:
+      '@reconcilekit/simulator':
+        specifier: workspace:^
+        version: link:../../packages/simulator
+      '@reconcilekit/storage-kubernetes':
+        specifier: workspace:^
+        version: link:../../packages/storage-kubernetes
+      '@reconcilekit/test-servers':
+        specifier: workspace:^
+        version: link:../../packages/test-servers
+      js-yaml:
+        specifier: ^5.6.2
+        version: 5.6.2
 
   packages/controller:
     dependencies:

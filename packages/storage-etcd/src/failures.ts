@@ -17,6 +17,7 @@ const refusals = [
   [/authentication is not enabled/, ForbiddenError, 'AuthenticationOff'],
   [/permission denied/, ForbiddenError, 'PermissionDenied'],
   [/request is too large/, InvalidError, 'RequestEntityTooLarge'],
+  [/too large lease TTL/, InvalidError, 'LeaseTooLong'],
   [/message larger than max/, UnavailableError, 'MessageTooLarge'],
   // Not a clean refusal: etcd may apply the very write that raises this alarm.
   [/database space exceeded/, UnavailableError, 'NoSpace'],
@@ -25,7 +26,10 @@ const refusals = [
   [/lease already exists/, UnavailableError, 'LeaseExists'],
 ] as const
 
-export type Reason = (typeof refusals)[number][2] | 'NotConnected' | 'StaleConnection'
+/** A kept connection can prove dead before the request is written to it, or after. With the first two, nothing was sent. */
+type LinkFailure = 'NotConnected' | 'StaleBeforeSending' | 'StaleAfterSending'
+
+export type Reason = (typeof refusals)[number][2] | LinkFailure
 
 export function hasReason(error: unknown, ...reasons: Reason[]): boolean {
   return error instanceof StorageError && reasons.includes(error.reason as Reason)

@@ -65,8 +65,9 @@ export class Gateway {
         // A restored cluster can hang on a token from its lost future, instead of refusing it.
         if ((outdated || isMemberFault(error)) && this.#login === login) this.#login = undefined
         if (login && outdated && ++logins <= maxLogins) continue
-        if (!suspect || (once && sent && !hasReason(error, 'NotConnected', 'NoLeader'))) throw error
-        if (hasReason(error, 'StaleConnection') && !reconnected) reconnected = true
+        if (!suspect || (once && sent && !hasReason(error, 'NotConnected', 'StaleBeforeSending', 'NoLeader')))
+          throw error
+        if (hasReason(error, 'StaleBeforeSending', 'StaleAfterSending') && !reconnected) reconnected = true
         else failed.add(member)
         const next = (only ? [only] : [this.#current, ...this.#members]).find((other) => !failed.has(other))
         if (!next) throw error

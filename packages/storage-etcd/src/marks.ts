@@ -1,6 +1,6 @@
 // Each commit also puts an empty mark for its key's folder. A mark's revision is thus that of the folder's last change,
 // deletes included, and one small read proves that a watch has missed nothing. etcd's own progress notices cannot:
-// before 3.4.25 and 3.5.8 a requested one may overtake events, and the periodic ones come ten minutes apart.
+// in older releases a requested one may overtake events, and the periodic ones come ten minutes apart.
 import { compareRevisions, ExpiredError } from '@reconcilekit/core'
 import type { Route } from './gateway.ts'
 import type { Keyspace } from './keyspace.ts'

@@ -1,6 +1,5 @@
 import http from 'node:http'
 import https from 'node:https'
-import type { Socket } from 'node:net'
 import { urlToHttpOptions } from 'node:url'
 import { onAbort, StorageError, UnavailableError } from '@reconcilekit/core'
 import { noAnswer, parseReply } from './failures.ts'
@@ -29,7 +28,6 @@ export class Member {
   /** Streams never wait for a place in the pool, nor take one. */
   readonly #streams: http.Agent
   readonly #requests = new Set<http.ClientRequest>()
-  readonly #used = new WeakSet<Socket>()
   #answeredAt = -Infinity
 
   constructor(url: URL, settings: Settings) {
@@ -81,11 +79,10 @@ export class Member {
     const request = this.#transport.request({ ...this.#target, path, agent, headers })
     if (token) request.setHeader('authorization', token)
 
-    let link = 'none' as 'none' | 'new' | 'reused'
+    let sent = false
     request.once('socket', (socket) => {
-      if (this.#used.has(socket)) link = 'reused'
-      else socket.once(this.#transport === https ? 'secureConnect' : 'connect', () => (link = 'new'))
-      this.#used.add(socket)
+      if (!socket.connecting) sent = true
+      else socket.once(this.#transport === https ? 'secureConnect' : 'connect', () => (sent = true))
     })
     let cancelTimer = (): void => {}
     let stopListening = (): void => {}
@@ -112,8 +109,10 @@ export class Member {
       request.destroy()
       signal?.throwIfAborted()
       if (error instanceof StorageError) throw error
-      const stale = link === 'reused' && ['ECONNRESET', 'EPIPE'].includes((error as NodeJS.ErrnoException).code ?? '')
-      throw noAnswer(this.origin, error, link === 'none' ? 'NotConnected' : stale ? 'StaleConnection' : undefined)
+      if (!sent) throw noAnswer(this.origin, error, request.reusedSocket ? 'StaleBeforeSending' : 'NotConnected')
+      const stale =
+        request.reusedSocket && ['ECONNRESET', 'EPIPE'].includes((error as NodeJS.ErrnoException).code ?? '')
+      throw noAnswer(this.origin, error, stale ? 'StaleAfterSending' : undefined)
     } finally {
       cancelTimer()
       stopListening()

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { defineKind, silentLogger } from '@reconcilekit/core'
+import { informer } from '@reconcilekit/informer'
 import { startEtcd, startRelay } from '@reconcilekit/test-servers'
 import { afterAll, beforeAll, onTestFinished, vi } from 'vitest'
 import { etcdLeases, etcdStorage } from '../src/index.ts'
@@ -80,4 +81,13 @@ export async function dump(etcd, prefix) {
 
 export function putRaw(etcd, key, value) {
   return etcd.request('/v3/kv/put', { key: btoa(key), value: Buffer.from(value).toString('base64') })
+}
+
+export async function runInformer(storage) {
+  const stop = new AbortController()
+  const notes = informer(Note, { storage, logger: silentLogger })
+  const running = notes.run(stop.signal)
+  onTestFinished(() => (stop.abort(), running))
+  await notes.synced()
+  return notes
 }
