@@ -18,6 +18,8 @@ standard error.
                         One of ${storeForms}
                         Kubernetes is found through KUBECONFIG, else the pod's
                         service account, else ~/.kube/config.
+                        etcd://USER:PASSWORD@HOST:PORT,HOST:PORT/PREFIX in full;
+                        etcds://...?ca=FILE&cert=FILE&key=FILE uses TLS.
   -f, --filename FILE   Loads manifests into the store first: multi-document
                         YAML, JSON, or a List from "kubectl get -o yaml". Repeat
                         it for more files; "-" is standard input. Status and
