@@ -19,6 +19,8 @@ export interface ApiRequest extends Operation {
   /** Throws at once where the server says to come back later. */
   readonly impatient?: boolean
   readonly maxBytes?: number
+  /** @default parseJson */
+  readonly parse?: (text: string) => unknown
   /** Gives the error for a refusal that means something else to this request. */
   readonly explain?: (failure: Failure) => Error | undefined
 }
@@ -98,7 +100,8 @@ export class ApiClient {
   async json<T>(request: ApiRequest, isWhole: (body: unknown) => body is T, signal?: AbortSignal): Promise<T> {
     const call = this.begin(request.what, this.settings.requestTimeoutMs, signal)
     try {
-      const body = parseJson(await readText(await this.open(request, call.signal), request.maxBytes))
+      const { parse = parseJson } = request
+      const body = parse(await readText(await this.open(request, call.signal), request.maxBytes))
       if (isWhole(body)) return body
       throw new UnavailableError(`Cannot ${request.what}: the answer was cut short, or is not from Kubernetes`)
     } catch (error) {

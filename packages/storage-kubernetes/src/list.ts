@@ -8,7 +8,7 @@ import {
   type StoredObject,
 } from '@reconcilekit/core'
 import type { ApiClient } from './api-client.ts'
-import { hasMetadata, normalize } from './wire.ts'
+import { hasMetadata, normalize, parseSkippingManagedFields } from './wire.ts'
 import { BodyTooLargeError } from './http/body.ts'
 import { acceptMetadata, collectionPath, describeCollection, selectorQuery, withQuery } from './paths.ts'
 
@@ -39,6 +39,7 @@ export async function list(
     ...(options.metadataOnly && { accept: acceptMetadata('PartialObjectMetadataList') }),
     ...(gzip && { 'accept-encoding': 'gzip' }),
   }
+  const parse = options.keepManagedFields ? undefined : parseSkippingManagedFields
   const items: StoredObject[] = []
   let limit = checkNumber('limit', options.limit ?? pageSize, 'a positive integer')
   let token = options.continue
@@ -48,7 +49,7 @@ export async function list(
     try {
       const maxBytes = limit > 1 ? maxPageBytes : Infinity
       const target = withQuery(path, { ...selectors, limit, continue: token })
-      page = await client.json({ what, method: 'GET', path: target, headers, maxBytes }, isList, options.signal)
+      page = await client.json({ what, method: 'GET', path: target, headers, maxBytes, parse }, isList, options.signal)
     } catch (error) {
       if (!(error instanceof BodyTooLargeError)) throw error
       limit = Math.ceil(limit / 4)

@@ -11,7 +11,7 @@ import {
   type WatchOptions,
 } from '@reconcilekit/core'
 import type { ApiClient } from './api-client.ts'
-import { hasMetadata, normalize, parseJson } from './wire.ts'
+import { hasMetadata, normalize, parseJson, parseSkippingManagedFields } from './wire.ts'
 import { errorOf, failureOf } from './failures.ts'
 import { Lines } from './lines.ts'
 import { acceptMetadata, collectionPath, describeCollection, selectorQuery, withQuery } from './paths.ts'
@@ -137,7 +137,7 @@ export async function* watch(client: ApiClient, kind: AnyKind, options: WatchOpt
 }
 
 function decodeEvent(line: string, kind: AnyKind, options: WatchOptions, what: string): Event | undefined {
-  const wire = parseJson(line)
+  const wire = options.keepManagedFields ? parseJson(line) : parseSkippingManagedFields(line)
   if (isRecord(wire)) {
     const { object } = wire
     const type = eventTypes.get(wire.type)

@@ -9,6 +9,27 @@ export function parseJson(text: string): unknown {
   }
 }
 
+/** That key, and a list that holds no other list. Strings are matched whole, so brackets inside them do not count. */
+const managedFields = /"managedFields":\[[^"[\]]*(?:"[^"\\]*(?:\\.[^"\\]*)*"[^"[\]]*)*\]/g
+
+/**
+ * Parses a list or a watch event, skipping the `managedFields` that are to be dropped anyway, which saves a third of
+ * the time. If anything but the objects' own was skipped, it parses the text whole.
+ */
+export function parseSkippingManagedFields(text: string): unknown {
+  let skipped = 0
+  const shorter = text.replace(managedFields, () => {
+    skipped++
+    return '"managedFields":0'
+  })
+  const value = parseJson(shorter)
+  if (skipped === 0 || !isRecord(value)) return value
+  for (const object of Array.isArray(value.items) ? value.items : [value.object]) {
+    if (isRecord(object) && isRecord(object.metadata) && object.metadata.managedFields === 0) skipped--
+  }
+  return skipped === 0 ? value : parseJson(text)
+}
+
 /** The server reads an apply as YAML, in which these characters are refused, or folded away as line breaks. */
 const unsafeInYaml = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g
 

@@ -88,6 +88,7 @@ describe('start-up fails with the cause, and without the secret', () => {
     ['a bad limit', { deadLinkMs: 0 }, /deadLinkMs must be a positive number/],
     ['two sources', { server: { url: 'https://127.0.0.1:1' }, context: 'x' }, /either server/],
     ['content in place of a path', { kubeconfig: `users:\n- token: ${secret}` }, /must be the path/],
+    ['content in KUBECONFIG', { env: { KUBECONFIG: secret.repeat(50) } }, /must be the path/],
     ['a bad authority', { server: { url: 'https://127.0.0.1:1', ca: secret } }, /not a PEM certificate/],
   ])('for %s', (_, options, message) => expectRefusal(options, message))
 

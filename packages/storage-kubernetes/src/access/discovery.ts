@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import { isIPv6 } from 'node:net'
 import { delimiter, join } from 'node:path'
 import { type Access, type CredentialSources, parseServerUrl } from './access.ts'
-import { readKubeconfig } from './kubeconfig.ts'
+import { readKubeconfig, refuseContent } from './kubeconfig.ts'
 
 export interface ServerOptions extends CredentialSources {
   /** Such as `https://cluster.example.com:6443`. */
@@ -34,8 +34,9 @@ export async function discoverAccess(options: DiscoveryOptions): Promise<Access>
 
   if (env.KUBECONFIG) {
     const files = env.KUBECONFIG.split(delimiter).filter((file) => existsSync(file))
-    if (files.length === 0) throw new Error(`KUBECONFIG names no file that exists: ${env.KUBECONFIG.split('\n')[0]}`)
-    return readKubeconfig(files, context, env)
+    if (files.length > 0) return readKubeconfig(files, context, env)
+    refuseContent('KUBECONFIG', env.KUBECONFIG)
+    throw new Error(`KUBECONFIG names no file that exists: ${env.KUBECONFIG}`)
   }
 
   const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port = '443' } = env

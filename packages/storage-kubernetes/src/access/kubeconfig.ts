@@ -37,14 +37,18 @@ export async function readKubeconfig(
   }
 }
 
+/** A kubeconfig's content, plain or in base64, is sometimes given for its path, and must not be quoted as one. */
+export function refuseContent(setting: string, path: string): void {
+  if (/\n|[^/\\]{256}|^[^]{1024}/.test(path)) throw new Error(`${setting} must be the path of a file, not its content`)
+}
+
 async function parseFile(file: string): Promise<Section> {
   const { parseDocument } = await import('yaml')
   let text: string
   try {
     text = new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file))
   } catch (error) {
-    // Someone may have passed a kubeconfig's content for its path.
-    if (file.includes('\n')) throw new Error('kubeconfig must be the path of a file')
+    refuseContent('kubeconfig', file)
     throw new Error(`cannot read the kubeconfig ${file}: ${toError(error).message}`)
   }
   // Kubernetes reads YAML 1.1. The parser's messages quote the text, so only their code and place are passed on.
