@@ -1,4 +1,5 @@
 import type { Commit } from '@reconcilekit/storage'
+import type { LogRow } from './format.ts'
 
 /** How long a statement may wait for a lock, a connection or an answer. */
 export const timeoutMs = 10_000
@@ -25,6 +26,8 @@ export type Ring = (topic?: string) => void
 /** What differs between databases. */
 export interface Dialect {
   readonly query: Query
+  /** The key's newest row, joined to the meta row. */
+  newest(key: string): Promise<LogRow | undefined>
   /**
    * Appends each commit whose conditions hold, in order and in one durable transaction under the store's write lock.
    * Returns each one's sequence number, or null if it was refused. Returns undefined, having written nothing, unless

@@ -1,6 +1,5 @@
 import { InvalidError, UnavailableError, UnsupportedError } from '@reconcilekit/core'
 import type { BackendStorageOptions } from '@reconcilekit/storage'
-import type { Query } from './dialect.ts'
 import type { Integer } from './revision.ts'
 
 /** The version of the tables. The README describes them, and every later release must read them. */
@@ -22,6 +21,14 @@ export interface Meta {
   readonly format: Integer
   readonly floor: Integer
   readonly head: Integer
+}
+
+/** With no row of the log to show, a read gives one in which only the meta columns are set. */
+export interface LogRow extends Meta {
+  readonly sequence: Integer | null
+  readonly token: Integer
+  readonly key: string | null
+  readonly value: string | null
 }
 
 export function tablesOf({ tablePrefix: prefix = 'reconcilekit' }: SqlStorageOptions): Tables {
@@ -70,7 +77,11 @@ export interface Column {
 }
 
 /** Checks the columns found in tables that have the store's names, and the format version. It only reads. */
-export async function checkTables(tables: Tables, columns: readonly Column[], query: Query): Promise<void> {
+export async function checkTables(
+  tables: Tables,
+  columns: readonly Column[],
+  query: <Row>(sql: string) => Promise<Row[]>,
+): Promise<void> {
   const { meta, log } = tables
   const column = (relation: string, name: string): Column => {
     const found = columns.find((one) => one.relation === relation && one.name === name)

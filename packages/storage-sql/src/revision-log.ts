@@ -1,20 +1,14 @@
 import { abortable, type CallOptions, type Environment, ExpiredError, UnavailableError } from '@reconcilekit/core'
 import type { Backend, Change, Commit, Entry, LogBatch, LogQuery, Range, RangeQuery } from '@reconcilekit/storage'
-import { CommitQueue } from './commit-queue.ts'
+import { Batches } from './batches.ts'
 import type { Dialect } from './dialect.ts'
 import { checkMeta, type Meta, type Tables } from './format.ts'
 import { newToken, revisionOf, sequenceOf } from './revision.ts'
-import {
-  type ChangeRow,
-  type LogRow,
-  type RangeRow,
-  readChanges,
-  readKey,
-  readRange,
-  type SnapshotRow,
-} from './statements.ts'
+import { type ChangeRow, type RangeRow, readChanges, readRange, type SnapshotRow } from './statements.ts'
 import { topicOf, Wakeups } from './wakeups.ts'
 
+const commitsPerBatch = 256
+const charactersPerBatch = 2 * 2 ** 20
 /** Small, since each batch holds the write lock. */
 const sequencesPerCompaction = 500
 /** The stride through keys that turn out to be deleted. */
@@ -25,22 +19,26 @@ export class RevisionLog implements Backend {
   readonly #dialect: Dialect
   readonly #tables: Tables
   readonly #environment: Environment
-  readonly #sql: Readonly<Record<'key' | 'range' | 'changes', string>>
-  readonly #commits: CommitQueue
+  readonly #sql: Readonly<Record<'range' | 'changes', string>>
+  /** Transactions take turns at the write lock, so commits that wait together share one, and one flush to disk. */
+  readonly #commits: Batches<Commit, string | undefined>
   readonly #wakeups: Wakeups
 
   constructor(dialect: Dialect, tables: Tables, environment: Environment) {
     this.#dialect = dialect
     this.#tables = tables
     this.#environment = environment
-    this.#sql = { key: readKey(tables), range: readRange(tables), changes: readChanges(tables) }
-    this.#commits = new CommitQueue(environment.clock, (commits) => this.#append(commits))
+    this.#sql = { range: readRange(tables), changes: readChanges(tables) }
+    this.#commits = new Batches({
+      clock: environment.clock,
+      send: (commits) => this.#append(commits),
+      share: ({ value = '' }) => Math.max(1 / commitsPerBatch, value.length / charactersPerBatch),
+    })
     this.#wakeups = new Wakeups(environment.clock, dialect)
   }
 
   async read(key: string): Promise<Entry | undefined> {
-    const [row] = await this.#dialect.query<LogRow>(this.#sql.key, [key])
-    const { sequence, token, value } = checkMeta(this.#tables, row)
+    const { sequence, token, value } = checkMeta(this.#tables, await this.#dialect.newest(key))
     return value === null ? undefined : { key, value, revision: revisionOf(sequence!, token) }
   }
 

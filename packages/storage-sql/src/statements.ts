@@ -1,19 +1,11 @@
 // The SQL that both databases run. Each read is one statement, so its rows and the meta row come from one snapshot.
-import { format, type Meta, type Tables } from './format.ts'
+import { format, type LogRow, type Tables } from './format.ts'
 import type { Integer } from './revision.ts'
 
 /** A read stops after the row that takes it past this. */
 const bytesPerRead = 4 * 2 ** 20
 /** How much of the log one read covers, whatever the prefix. */
-export const sequencesPerRead = 500
-
-/** With no row of the log to show, a read gives one in which only the meta columns are set. */
-export interface LogRow extends Meta {
-  readonly sequence: Integer | null
-  readonly token: Integer
-  readonly key: string | null
-  readonly value: string | null
-}
+const sequencesPerRead = 500
 
 export interface SnapshotRow extends LogRow {
   /** The token of the revision that was asked for. */
@@ -38,11 +30,12 @@ export function newestOf({ log }: Tables, key: string, atMost?: string): string 
   return `FROM ${log} WHERE key >= ${key} AND ${upTo} ORDER BY key DESC, sequence DESC LIMIT 1`
 }
 
-/** Takes a key. */
-export function readKey(tables: Tables): string {
-  return `
-    SELECT format, sequence, token, value FROM ${tables.meta}
-    LEFT JOIN (SELECT sequence, token, value ${newestOf(tables, '$1')}) AS newest ON true`
+/**
+ * Without the limit, PostgreSQL takes a table that it has not analysed for a thousand rows, and finds the reads
+ * costly enough to compile each one.
+ */
+export function metaRow({ meta }: Tables): string {
+  return `(SELECT format, floor, head FROM ${meta} LIMIT 1) AS meta`
 }
 
 /**
@@ -67,14 +60,15 @@ export function readRange(tables: Tables): string {
     )
     SELECT format, floor, head, (SELECT token FROM ${log} WHERE sequence = ${at}) AS at_token,
       key, sequence, beyond, ${column('token')} AS token, CASE WHEN beyond = 0 THEN ${column('value')} END AS value
-    FROM ${meta} LEFT JOIN sized AS found ON true`
+    FROM ${metaRow(tables)} LEFT JOIN sized AS found ON true`
 }
 
 /**
  * Takes a sequence number and a prefix, and gives the changes that follow. The last row that it covers comes too, as
  * the position reached, with a null key if it lies outside the prefix.
  */
-export function readChanges({ meta, log }: Tables): string {
+export function readChanges(tables: Tables): string {
+  const { meta, log } = tables
   const after = 'CAST($1 AS bigint)'
   const last = `${after} + ${sequencesPerRead}`
   const wanted = 'substr(key, 1, length($2)) = $2'
@@ -84,10 +78,11 @@ export function readChanges({ meta, log }: Tables): string {
   return `
     SELECT format, floor, head, (SELECT token FROM ${log} WHERE sequence = ${after}) AS at_token,
       key, sequence, token, ${valueAt('sequence')} AS value, ${valueAt('previous')} AS replaced
-    FROM ${meta} LEFT JOIN (
+    FROM ${metaRow(tables)} LEFT JOIN (
       SELECT sequence, token, previous, CASE WHEN ${wanted} THEN key END AS key, ${bytesBefore(size, 'sequence')} AS bytes
       FROM ${log} AS entry
       WHERE sequence > ${after} AND sequence <= ${last} AND (${wanted} OR sequence IN (${last}, (SELECT head FROM ${meta})))
+      ORDER BY sequence LIMIT ${sequencesPerRead}
     ) AS found ON bytes <= ${bytesPerRead}`
 }
 

@@ -1,19 +1,20 @@
 import { ExpiredError, InvalidError, systemClock, UnavailableError, UnsupportedError } from '@reconcilekit/core'
 import { fakeClock, recordingLogger } from '@reconcilekit/core/testing'
 import { Gadget, Widget } from '@reconcilekit/storage/testing'
-import { fencingTrial } from '@reconcilekit/store-trials'
+import { fencingTrial, operatorTrial } from '@reconcilekit/store-trials'
 import { expect, it } from 'vitest'
-import * as factories from '../src/index.ts'
+import { postgresStorage, sqliteStorage } from '../src/index.ts'
 import { closedAfterTest, names, put, ref, runProgram, watching } from './helpers.ts'
 
 /**
  * What holds on both databases. `newDatabase` gives the `address` of an empty store, and `sql`, which runs statements
- * on a connection of its own and returns the first value.
+ * on a connection of its own and returns the first value. `refuseDeletes` makes deletes of some rows fail.
  */
 export function testRevisionLog(newDatabase) {
   async function setUp() {
     const { address, sql, refuseDeletes } = await newDatabase()
-    const open = (options = {}) => closedAfterTest(factories[address.factory]({ ...address.options, ...options }))
+    const factory = { postgresStorage, sqliteStorage }[address.factory]
+    const open = (options = {}) => closedAfterTest(factory({ ...address.options, ...options }))
     const opener = `${address.factory}(${JSON.stringify(address.options)})`
     const count = async (query) => Number(await sql(query))
     return { address, sql, refuseDeletes, open, opener, count }
@@ -77,7 +78,7 @@ export function testRevisionLog(newDatabase) {
   it("hears another connection's writes without polling", async () => {
     const { open } = await setUp()
     const writer = await open()
-    const next = await watching(await open({ clock: { ...fakeClock(), yield: systemClock.yield } }))
+    const next = await watching(await open({ clock: fakeClock() }))
     for (const name of ['a', 'b', 'c']) expect((await Promise.all([next(), put(writer, name)]))[0]).toBe(name)
   })
 
@@ -199,6 +200,10 @@ export function testRevisionLog(newDatabase) {
     stop.abort(new Error('Changed my mind'))
     await Promise.all([expect(dropped).rejects.toThrow('Changed my mind'), storage.close(), kept])
     expect(await names(await open())).toEqual(['kept'])
+  })
+
+  it('gives a controller its children, status, finalizers and Events', async () => {
+    await expect(operatorTrial((await setUp()).address)).resolves.toBeUndefined()
   })
 
   it('refuses, in the commit, the write of a leader that was paused past its lease', async () => {

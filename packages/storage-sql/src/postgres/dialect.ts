@@ -1,17 +1,19 @@
 import { backoffMs, type Environment, sleep, type StorageError } from '@reconcilekit/core'
+import { Batches } from '../batches.ts'
 import { type Dialect, type Query, timeoutMs } from '../dialect.ts'
-import type { Tables } from '../format.ts'
-import { freedRows, raiseFloor } from '../statements.ts'
+import type { LogRow, Tables } from '../format.ts'
+import { freedRows, metaRow, newestOf, raiseFloor } from '../statements.ts'
 import { topicOf } from '../wakeups.ts'
 import { lockTimeout } from './schema.ts'
 
 const serializationFailure = '40001'
+const keysPerRead = 32
 
 export function postgresStatements(
   attempt: Query,
   tables: Tables,
   { clock, random }: Environment,
-): Pick<Dialect, 'query' | 'append' | 'moveFloor'> {
+): Pick<Dialect, 'query' | 'newest' | 'append' | 'moveFloor'> {
   /** Under a stricter default than READ COMMITTED, a statement that had to wait is rolled back, and can run again. */
   const query: Query = async (sql, parameters) => {
     const deadline = clock.monotonic() + timeoutMs
@@ -25,8 +27,23 @@ export function postgresStatements(
     }
   }
 
+  const readKeys = `
+    SELECT meta.*, sequence, token, name AS key, value
+    FROM ${metaRow(tables)} CROSS JOIN json_array_elements_text($1) AS wanted (name)
+    LEFT JOIN LATERAL (SELECT sequence, token, value ${newestOf(tables, 'name')}) AS newest ON true`
+  // Most writes begin with a read, and a round trip costs more than the lookup.
+  const reads = new Batches<string, LogRow | undefined>({
+    clock,
+    share: () => 1 / keysPerRead,
+    async send(keys) {
+      const rows = await query<LogRow>(readKeys, [JSON.stringify([...new Set(keys)])])
+      return keys.map((key) => rows.find((row) => row.key === key))
+    },
+  })
+
   return {
     query,
+    newest: (key) => reads.add(key),
     async append(commits) {
       const json = JSON.stringify(commits.map((commit) => ({ ...commit, topic: topicOf(commit.key) })))
       const [row] = await query<{ sequences: string | null }>(`SELECT ${tables.prefix}_append($1) AS sequences`, [json])

@@ -49,15 +49,16 @@ async function relayTo(url) {
   return relay
 }
 
-describe('conformance, from a URL', () =>
-  testStorage({ test: it, open: () => postgresStorage({ url: edited(server.url, { pathname: 'shop' }) }) }))
+describe('conformance, from a URL', () => {
+  testStorage({ test: it, open: () => postgresStorage({ url: edited(server.url, { pathname: 'shop' }) }) })
+})
 
 describe('conformance, on a pool of one connection that parses types its own way', () => {
   const types = { getTypeParser: (oid) => (oid === 20 ? BigInt : pg.types.getTypeParser(oid)) }
   testStorage({ test: it, open: () => postgresStorage({ pool: newPool(server.url, { max: 1, types }) }) })
 })
 
-describe('the revision log', () =>
+describe('the revision log', () => {
   testRevisionLog(async () => {
     const { url, sql } = await newSchema()
     const refuseDeletes = async (when) => {
@@ -67,7 +68,8 @@ describe('the revision log', () =>
       return () => sql('DROP FUNCTION refuse CASCADE')
     }
     return { address: postgresAddress({ url }), sql, refuseDeletes }
-  }))
+  })
+})
 
 describe('order', () => {
   it.each(['read\\ committed', 'serializable'])('lets no commit overtake a stalled one, under %s', async (level) => {
@@ -218,7 +220,8 @@ describe('a link that stays open but goes silent', () => {
     const next = await watching(storage)
     await put(storage, 'a')
     expect(await next()).toBe('a')
-    expect((await Promise.all([next(), put(await open({ url }), 'b')]))[0]).toBe('b')
+    const other = await open({ url })
+    expect((await Promise.all([next(), put(other, 'b')]))[0]).toBe('b')
   })
 
   it('keeps delivering by polls when only the listening connection dies, and listens again', async () => {

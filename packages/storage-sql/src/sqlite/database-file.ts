@@ -80,12 +80,12 @@ export class DatabaseFile {
   }
 
   all<Row>(sql: string, parameters: readonly Parameter[] = []): Row[] {
-    return this.#prepare(sql).all(...parameters) as Row[]
+    return this.#prepare(sql).all(byName(parameters)) as Row[]
   }
 
   /** Returns how many rows changed. */
   run(sql: string, parameters: readonly Parameter[] = []): number {
-    return Number(this.#prepare(sql).run(...parameters).changes)
+    return Number(this.#prepare(sql).run(byName(parameters)).changes)
   }
 
   script(sql: string): void {
@@ -99,7 +99,7 @@ export class DatabaseFile {
 
   #prepare(sql: string): Sqlite.StatementSync {
     let statement = this.#statements.get(sql)
-    if (!statement) this.#statements.set(sql, (statement = this.#database.prepare(sql.replaceAll('$', '?'))))
+    if (!statement) this.#statements.set(sql, (statement = this.#database.prepare(sql)))
     return statement
   }
 
@@ -123,6 +123,11 @@ export class DatabaseFile {
 
 export function corrupt(path: string, options?: ErrorOptions): InvalidError {
   return new InvalidError(`${path} is corrupt: delete it with its -wal and -shm files, and put a backup there`, options)
+}
+
+/** To SQLite, `$1` is a name. Node 22 cannot bind its numbered form, `?1`. */
+function byName(parameters: readonly Parameter[]): Record<string, Parameter> {
+  return Object.fromEntries(parameters.map((value, index) => [`$${index + 1}`, value]))
 }
 
 function codeOf(error: unknown): number {

@@ -1,6 +1,6 @@
 import { copyFileSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs'
 import { DatabaseSync } from 'node:sqlite'
-import { InvalidError, systemClock, UnsupportedError } from '@reconcilekit/core'
+import { InvalidError, UnsupportedError } from '@reconcilekit/core'
 import { fakeClock } from '@reconcilekit/core/testing'
 import { testStorage, Widget } from '@reconcilekit/storage/testing'
 import { checkFixture } from '@reconcilekit/store-trials'
@@ -26,9 +26,11 @@ function copyOfFixture() {
   return path
 }
 
-describe('conformance', () => testStorage({ test: it, open: () => sqliteStorage({ path: tempFile() }) }))
+describe('conformance', () => {
+  testStorage({ test: it, open: () => sqliteStorage({ path: tempFile() }) })
+})
 
-describe('the revision log', () =>
+describe('the revision log', () => {
   testRevisionLog(() => {
     const path = tempFile()
     const sql = (statements) => execute(path, statements)
@@ -37,7 +39,8 @@ describe('the revision log', () =>
       return () => sql('DROP TRIGGER refuse')
     }
     return { address: sqliteAddress(path), sql, refuseDeletes }
-  }))
+  })
+})
 
 describe('opening', () => {
   it('reads a stored file of format 1 whole', async () => {
@@ -54,7 +57,7 @@ describe('opening', () => {
     const [path, link] = [tempFile(), tempFile()]
     const writer = await open(path)
     symlinkSync(path, link)
-    const next = await watching(await open(link, { clock: { ...fakeClock(), yield: systemClock.yield } }))
+    const next = await watching(await open(link, { clock: fakeClock() }))
     expect((await Promise.all([next(), put(writer, 'a')]))[0]).toBe('a')
   })
 
