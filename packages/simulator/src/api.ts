@@ -43,7 +43,7 @@ interface Surroundings<Outside> {
   /** Makes the state beyond the store, such as a fake cloud. It is made once for each run, and survives crashes. */
   readonly outside?: (environment: Environment) => Outside
   /** What must hold after every write and every call to the outside state, by name. */
-  readonly invariants?: NoInfer<Readonly<Record<string, Check<Outside>>>>
+  readonly invariants?: Readonly<Record<string, Check<Outside>>>
   /**
    * How often one key may run, or one call be repeated, in ten seconds before that counts as a hot loop. Each of the
    * test's own writes adds two. @default 300
@@ -53,14 +53,14 @@ interface Surroundings<Outside> {
 
 interface Controllers<Outside> {
   /** A function is called at each start, so that a crash loses whatever the controllers remembered. */
-  readonly controllers: readonly Controller[] | NoInfer<(host: Host<Outside>) => readonly Controller[]>
+  readonly controllers: readonly Controller[] | ((host: Host<Outside>) => readonly Controller[])
   readonly runtime?: Omit<RuntimeOptions, 'storage' | keyof Environment>
   readonly program?: never
 }
 
 interface Program<Outside> {
   /** A program on the bare primitives, called at each start. It works until `host.signal` aborts. */
-  readonly program: NoInfer<(host: Host<Outside>) => Promise<unknown>>
+  readonly program: (host: Host<Outside>) => Promise<unknown>
   readonly controllers?: never
   readonly runtime?: never
 }
@@ -75,20 +75,21 @@ export interface StepContext<Outside = undefined> extends World<Outside> {
 
 export type Step<Outside = undefined> = (world: StepContext<Outside>) => unknown
 
+interface Story<Outside> {
+  /** Runs before the controllers first start. */
+  readonly setup?: (world: World<Outside>) => unknown
+  /** By name, in order. The pauses between them vary, so a step can come before the last one has been dealt with. */
+  readonly steps?: Readonly<Record<string, Step<Outside>>>
+  /** Picks what must end as it does without faults. @default all objects, and the outside state's public fields */
+  readonly compare?: (state: State<Outside>) => unknown
+  /** What must hold in the end. Without `compare`, it replaces the comparison. */
+  readonly goal?: Check<Outside>
+  /** How long the final state must stay. Keep it above your longest backoff or requeue. @default 600_000 */
+  readonly quietMs?: number
+}
+
 /** A system, what happens to it, and how it must end. */
-export type Scenario<Outside = undefined> = System<Outside> &
-  NoInfer<{
-    /** Runs before the controllers first start. */
-    readonly setup?: (world: World<Outside>) => unknown
-    /** By name, in order. The pauses between them vary, so a step can come before the last one has been dealt with. */
-    readonly steps?: Readonly<Record<string, Step<Outside>>>
-    /** Picks what must end as it does without faults. @default all objects, and the outside state's public fields */
-    readonly compare?: (state: State<Outside>) => unknown
-    /** What must hold in the end. Without `compare`, it replaces the comparison. */
-    readonly goal?: Check<Outside>
-    /** How long the final state must stay. Keep it above your longest backoff or requeue. @default 600_000 */
-    readonly quietMs?: number
-  }>
+export type Scenario<Outside = undefined> = System<Outside> & Story<Outside>
 
 /** One write that the process sent to the store. */
 export interface Write {
