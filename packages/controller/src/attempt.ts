@@ -20,6 +20,7 @@ import type { Cache } from './cache.ts'
 import type { Operation } from './context.ts'
 import type { Access } from './dependencies.ts'
 import { type Expectation, expectFetched, expectWrite } from './expectations.ts'
+import type { RunInfo } from './observer.ts'
 import type { Scope } from './scope.ts'
 import { type Write, WriteLog, type WriteOutcome, type WriteVerb } from './write-log.ts'
 
@@ -33,13 +34,15 @@ export class Attempt {
   readonly signal: AbortSignal
   readonly writes = new WriteLog()
   readonly expectations: Expectation[] = []
+  readonly #run: RunInfo
   readonly #pending = new Set<Promise<unknown>>()
   #settled = false
 
-  constructor(scope: Scope, key: string, signal: AbortSignal) {
+  constructor(scope: Scope, run: RunInfo, signal: AbortSignal) {
     this.scope = scope
-    this.key = key
-    this.ref = parseKey(key)
+    this.#run = run
+    this.key = run.key
+    this.ref = parseKey(run.key)
     this.primary = scope.primary.get(this.ref)
     this.signal = signal
   }
@@ -152,7 +155,7 @@ export class Attempt {
     this.writes.add(write)
     try {
       const options = { signal: this.signal, fence: storage.capabilities.fencing ? term?.fence : undefined }
-      const info = { controller: this.scope.controller.name, verb, kind, object: describeObject(kind, target) }
+      const info = { run: this.#run, verb, kind, object: describeObject(kind, target) }
       const object = await observer.aroundWrite(info, () => call(target, options))
       if (object && target.name === undefined) this.writes.addGenerated(write, object)
       conclude(object ? { type: 'written', object: deepFreeze<StoredObject>(object) } : { type: 'deleted' })

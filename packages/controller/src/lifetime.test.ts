@@ -134,12 +134,12 @@ describe('a stop', () => {
     expect(t.clock.timers).toBe(0)
   })
 
-  it('follows when an observer fails, and run rejects with its error', async () => {
+  it('comes before any work when an observer fails, and run rejects with its error', async () => {
     const t = rig()
-    const observers = [{ run: () => Promise.reject(new Error('the port is taken')) }]
+    const observers = [{ aroundRuntime: () => Promise.reject(new Error('the port is taken')) }]
     const options = { storage: t.tapped, clock: t.clock, observers, signal: new AbortController().signal }
     await expect(run([ordering(() => {})], options)).rejects.toThrow('the port is taken')
-    expect(t.clock.timers).toBe(0)
+    expect([t.clock.timers, t.calls.lists]).toEqual([0, []])
   })
 })
 

@@ -201,20 +201,24 @@ export class Loop {
     if (primary.informerFor(ref.namespace)?.rejection(ref)) return this.#failures.clear(key)
 
     const timer = this.#timers.start(key, stop)
-    const attempt = new Attempt(this.#scope, key, timer.signal)
+    const info = { controller: controller.name, key, trigger, waitedMs }
+    const attempt = new Attempt(this.#scope, info, timer.signal)
     const flight: Flight = (state.flight = { attempt, undecided: [] })
     let ending: Ending = 'succeeded'
     try {
-      return await shared.observer.aroundRun({ controller: controller.name, key, trigger, waitedMs }, async () => {
-        shared.term?.check()
-        const result = await dispatch(attempt).catch(ignoreOwnerTerminating)
-        await attempt.finishOperations()
-        // A run that gave up on seeing its signal has not done its work.
-        timer.signal.throwIfAborted()
-        return result
+      return await shared.observer.aroundRun(info, async () => {
+        try {
+          shared.term?.check()
+          const result = await dispatch(attempt).catch(ignoreOwnerTerminating)
+          await attempt.finishOperations()
+          // A run that gave up on seeing its signal has not done its work.
+          timer.signal.throwIfAborted()
+          return result
+        } catch (thrown) {
+          throw toError(timer.signal.aborted ? timer.signal.reason : thrown)
+        }
       })
-    } catch (thrown) {
-      const error = toError(timer.signal.aborted ? timer.signal.reason : thrown)
+    } catch (error) {
       ending = error instanceof TerminalError ? 'terminal' : 'failed'
       throw error
     } finally {

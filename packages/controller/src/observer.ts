@@ -1,8 +1,12 @@
-import type { AnyKind } from '@reconcilekit/core'
+import type { AnyKind, Environment } from '@reconcilekit/core'
 import type { Result } from '@reconcilekit/workqueue'
 import type { Trigger } from './explanation.ts'
 import type { Runtime } from './runtime.ts'
 import type { WriteVerb } from './write-log.ts'
+
+export interface RuntimeInfo extends Environment {
+  readonly runtime: Runtime
+}
 
 export interface RunInfo {
   readonly controller: string
@@ -13,7 +17,8 @@ export interface RunInfo {
 }
 
 export interface WriteInfo {
-  readonly controller: string
+  /** The very object that `aroundRun` was given. */
+  readonly run: RunInfo
   readonly verb: WriteVerb
   readonly kind: AnyKind
   /** Such as `Bill default/tea`. */
@@ -22,8 +27,8 @@ export interface WriteInfo {
 
 /** Watches a runtime at work, for metrics or tracing. A wrapper must call `next` once and pass on its outcome. */
 export interface Observer {
-  /** Runs for as long as the runtime does. If it rejects, the runtime stops and rejects too. */
-  run?(runtime: Runtime, signal: AbortSignal): Promise<void>
+  /** Wraps the runtime's whole life. Nothing starts before `next`, so a throw there fails start-up. */
+  aroundRuntime?(info: RuntimeInfo, next: () => Promise<void>): Promise<void>
   /** A key that was not yet due has become so. */
   queued?(controller: string): void
   aroundRun?(info: RunInfo, next: () => Promise<Result>): Promise<Result>
@@ -31,8 +36,10 @@ export interface Observer {
 }
 
 /** One observer that stands for several. The first is outermost. */
-export function combineObservers(observers: readonly Observer[]): Required<Omit<Observer, 'run'>> {
+export function combineObservers(observers: readonly Observer[]): Required<Observer> {
   return {
+    aroundRuntime: (info, live) =>
+      observers.reduceRight((next, observer) => () => observer.aroundRuntime?.(info, next) ?? next(), live)(),
     queued: (controller) => observers.forEach((observer) => observer.queued?.(controller)),
     aroundRun: (info, run) =>
       observers.reduceRight((next, observer) => () => observer.aroundRun?.(info, next) ?? next(), run)(),

@@ -66,6 +66,7 @@ interface Shift {
 class SharedRuntime implements Runtime {
   readonly #options: RuntimeOptions
   readonly #environment: Environment
+  readonly #observer: Required<Observer>
   readonly #controllers: readonly Controller[]
   readonly #caches = new Map<unknown, Cache>()
   readonly #election: LeaderElection | undefined
@@ -80,6 +81,7 @@ class SharedRuntime implements Runtime {
     const { storage, namespaces } = options
     this.#options = options
     this.#environment = environment(options)
+    this.#observer = combineObservers(options.observers ?? [])
     const collectors = storage.capabilities.garbageCollection ? [] : orphanCollectors(controllers, storage)
     this.#controllers = [...controllers, ...collectors]
 
@@ -104,25 +106,12 @@ class SharedRuntime implements Runtime {
     if (this.#hasRun) throw new Error('A runtime runs only once')
     this.#hasRun = true
 
-    const stopListening = onAbort(signal, () => this.#stopping.abort(signal.reason))
-    // Caches and observers outlast the controllers, whose last runs still need them.
-    const ended = this.#ended.signal
-    const support = [
-      ...this.#informers().map((informer) => this.#supervise(() => informer.run(ended))),
-      ...(this.#options.observers ?? []).map((observer) => this.#supervise(() => observer.run?.(this, ended))),
-    ]
-    for (const informer of this.#informers()) informer.on('rewind', () => this.#refreshAllBut(informer))
-
-    const stopping = this.#stopping.signal
-    await this.#supervise(() =>
-      this.#election
-        ? this.#election.run(stopping, (term) => this.#work((this.#shift = this.#newShift(term)), term.signal))
-        : this.#work(this.#shift, stopping),
-    )
-    this.#ended.abort(this.#errors[0] ?? new Error('The runtime has stopped'))
-    await Promise.all(support)
-    stopListening()
-    if (this.#errors.length > 0) throw this.#errors[0]
+    try {
+      await this.#observer.aroundRuntime({ ...this.#environment, runtime: this }, () => this.#live(signal))
+    } catch (error) {
+      this.#ended.abort(error)
+      throw error
+    }
   }
 
   health(): Health {
@@ -131,7 +120,7 @@ class SharedRuntime implements Runtime {
         Array.from(informers, ([namespace, one]) => ({ resource, namespace, size: one.size, ...one.health() })),
       ),
       controllers: Array.from(this.#shift.loops.values(), (loop) => loop.health()),
-      leadership: this.#election?.state(),
+      leadership: this.#election && { ...this.#election.state(), lease: this.#options.leaderElection!.name },
     })
   }
 
@@ -146,8 +135,26 @@ class SharedRuntime implements Runtime {
     return converge(() => this.health(), this.#environment.clock, { ...options, signal })
   }
 
+  async #live(signal: AbortSignal): Promise<void> {
+    const stopListening = onAbort(signal, () => this.#stopping.abort(signal.reason))
+    // Caches outlast the controllers, whose last runs still need them.
+    const caching = this.#informers().map((informer) => this.#supervise(() => informer.run(this.#ended.signal)))
+    for (const informer of this.#informers()) informer.on('rewind', () => this.#refreshAllBut(informer))
+
+    const stopping = this.#stopping.signal
+    await this.#supervise(() =>
+      this.#election
+        ? this.#election.run(stopping, (term) => this.#work((this.#shift = this.#newShift(term)), term.signal))
+        : this.#work(this.#shift, stopping),
+    )
+    this.#ended.abort(this.#errors[0] ?? new Error('The runtime has stopped'))
+    await Promise.all(caching)
+    stopListening()
+    if (this.#errors.length > 0) throw this.#errors[0]
+  }
+
   /** A part that fails stops the others, and `run` rejects only when they have all ended. */
-  async #supervise(part: () => Promise<void> | undefined): Promise<void> {
+  async #supervise(part: () => Promise<void>): Promise<void> {
     try {
       await part()
     } catch (error) {
@@ -164,9 +171,9 @@ class SharedRuntime implements Runtime {
 
   /** Each term starts afresh, since another leader may have been at work since the last. */
   #newShift(term: Term | undefined): Shift {
-    const { storage, drainTimeoutMs, observers = [] } = this.#options
+    const { storage, drainTimeoutMs } = this.#options
     const events = new EventRecorder(storage, this.#environment)
-    const observer = combineObservers(observers)
+    const observer = this.#observer
     const shared = { ...this.#environment, storage, caches: this.#caches, events, observer, drainTimeoutMs, term }
     return { events, loops: new Map(this.#controllers.map((one) => [one.name, new Loop(new Scope(one, shared))])) }
   }

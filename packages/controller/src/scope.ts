@@ -5,7 +5,7 @@ import { cachedKinds, type Controller } from './controller.ts'
 import { Dependencies } from './dependencies.ts'
 import type { EventRecorder } from './events.ts'
 import { WriteMemo } from './memo.ts'
-import type { combineObservers } from './observer.ts'
+import type { Observer } from './observer.ts'
 import { cacheIdOf } from './view.ts'
 
 /** What the runtime lends to its controllers for one term. */
@@ -14,7 +14,7 @@ export interface Shared extends Environment {
   /** By `cacheIdOf`. */
   readonly caches: ReadonlyMap<unknown, Cache>
   readonly events: EventRecorder
-  readonly observer: ReturnType<typeof combineObservers>
+  readonly observer: Required<Observer>
   readonly drainTimeoutMs: number | undefined
   /** Absent without leader election. */
   readonly term: Term | undefined
