@@ -37,6 +37,19 @@ describe('ctx.apply', () => {
     expect((await t.get(Bill, 'tea')).spec).toEqual({ total: 1, paid: true })
   })
 
+  it("sends a Secret's stringData as data, and names a key that holds no text", async () => {
+    const t = rig()
+    const Secret = shop('Secret', { apiVersion: 'v1' })
+    const reconcile = ({ spec }, ctx) => ctx.apply(Secret, { metadata: { name: 'tea' }, ...spec })
+    await t.add(Order, 'tea', { data: { a: 'MQ==', b: 'MQ==' }, stringData: { b: 'é' } })
+    const running = await t.start(billing({ reconcile }, { kind: Secret }))
+    const { data, stringData } = await t.get(Secret, 'tea')
+    expect([data, stringData]).toEqual([{ a: 'MQ==', b: 'w6k=' }, undefined])
+
+    await setSpec(t, { stringData: { pin: 1234 } })
+    expect(running.explain('billing', ref('tea')).lastError).toMatch(/Secret tea must hold text, and pin does not$/)
+  })
+
   it("skips the write when nothing changed, whatever the store defaulted and others' fields did", async () => {
     const t = rig()
     t.intercept('apply', async (commit) => {

@@ -21,6 +21,7 @@ import {
 import type { Attempt } from './attempt.ts'
 import type { Cache } from './cache.ts'
 import type { ChildOptions } from './context.ts'
+import { withoutStringData } from './string-data.ts'
 import { remove } from './writes.ts'
 
 /** Names the controller that applied a child, so that another with the same owner never prunes it. */
@@ -55,7 +56,10 @@ export class Children {
     this.#wanted.add(`${cache.resource} ${keyOf(ref)}`)
 
     const isPrimary = attempt.isPrimary(cache, ref)
-    const desired = { ...child, metadata: isPrimary ? located : this.#withOwner(kind, located) }
+    const desired = {
+      ...withoutStringData(kind, child),
+      metadata: isPrimary ? located : this.#withOwner(kind, located),
+    }
     const applyTo = (current: StoredObject | undefined): Promise<StoredObject> => {
       if (!isPrimary) this.#checkControl(kind, ref, current, adopt)
       else if (current?.metadata.uid !== located.uid)
