@@ -58,6 +58,17 @@ describe('ctx.setStatus', () => {
     expect(t.calls.writes).toEqual(['updateStatus Order tea'])
   })
 
+  it('does not write again what the store has dropped, however late it runs', async () => {
+    const t = rig()
+    t.intercept('updateStatus', () => t.get(Order, 'tea'))
+    const reconcile = (_, ctx) => ctx.setStatus({ conditions: [{ type: 'Ready', status: true, reason: 'Done' }] })
+    await t.add(Order, 'tea')
+    await t.start(controller({ name: 'test', for: Order, reconcile }))
+    await t.clock.advance(60_000)
+    await t.edit(Order, 'tea', ({ metadata }) => (metadata.labels = { touched: 'yes' }))
+    expect(t.calls.writes).toEqual(['updateStatus Order tea'])
+  })
+
   it("repairs an edit of its own part behind a change filter, and sleeps through others'", async () => {
     const { t, runs } = await reporting({ filter: generationChanged })
     await t.edit(Order, 'tea', ({ status }) => (status.paid = true), 'updateStatus')

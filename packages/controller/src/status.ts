@@ -51,9 +51,11 @@ export async function setStatus(attempt: Attempt, input: StatusInput<unknown>): 
   const now = formatTimestamp(shared.clock.now())
   const merged = conditions.reduce((list, next) => withCondition(list, next, stamp, now), before.conditions ?? [])
   const status = { ...before, ...stamp, ...fields, ...(conditions.length > 0 && { conditions: merged }) }
-  if (jsonEqual(status, before) || statuses.isNoOp(uid, status, () => before, current.metadata.resourceVersion)) return
+  // A schema can prune the times, and each run would then come up with new ones.
+  const intent = { ...status, conditions: status.conditions?.map((one) => ({ ...one, lastTransitionTime: undefined })) }
+  if (jsonEqual(status, before) || statuses.isNoOp(uid, intent, () => before, current.metadata.resourceVersion)) return
   const written = await sendObject(attempt, cache, 'updateStatus', { ...current, status } as StoredObject)
-  statuses.remember(uid, status, statusOf(written), written.metadata.resourceVersion)
+  statuses.remember(uid, intent, statusOf(written), written.metadata.resourceVersion)
 }
 
 function statusOf(object: StoredObject): Status {
