@@ -43,6 +43,6 @@ it('keeps to namespaces where it can, and to the one Lease', () => {
     '* regions list,watch',
     'catalogue prices list,watch',
     'system leases create',
-    'system leases lock get,update',
+    'system leases lock get,list,update,watch',
   ])
 })

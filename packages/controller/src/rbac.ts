@@ -60,7 +60,13 @@ export function rbac(controllers: readonly Controller[], options: RbacOptions): 
     const namespaces = [leaderElection.namespace]
     // A create has no name by which to limit it.
     grants.push({ kind: Lease, verbs: ['create'], namespaces })
-    grants.push({ kind: Lease, verbs: ['get', 'update'], resourceName: leaderElection.name, namespaces })
+    // A standby watches the Lease, and a watch lists to check for a restore.
+    grants.push({
+      kind: Lease,
+      verbs: ['get', 'list', 'update', 'watch'],
+      resourceName: leaderElection.name,
+      namespaces,
+    })
   }
 
   const { name } = serviceAccount
