@@ -1,0 +1,1 @@
+export { operations, type OperationsOptions } from './operations.ts'

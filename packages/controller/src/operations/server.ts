@@ -1,0 +1,58 @@
+import { once } from 'node:events'
+import { createServer, type IncomingMessage } from 'node:http'
+import type { AddressInfo } from 'node:net'
+import { type Logger, ownValue, toError } from '@reconcilekit/core'
+import { type Address, formatAddress } from './address.ts'
+
+export interface Reply {
+  readonly status: number
+  readonly body: string
+  /** @default plain text */
+  readonly type?: string
+}
+
+type Routes = Readonly<Record<string, () => Reply | Promise<Reply>>>
+
+/**
+ * Answers GET and HEAD requests for as long as `work` runs.
+ * @throws Error naming the address, when it cannot be listened on.
+ */
+export async function serve(
+  address: Address,
+  routes: Routes,
+  logger: Logger,
+  work: (url: string) => Promise<void>,
+): Promise<void> {
+  const server = createServer((request, response) => {
+    void answer(request, routes, logger).then(({ status, body, type = 'text/plain; charset=utf-8' }) =>
+      response.writeHead(status, { 'content-type': type, allow: 'GET, HEAD', 'cache-control': 'no-store' }).end(body),
+    )
+  })
+  await once(server.listen(address), 'listening').catch((cause: NodeJS.ErrnoException) => {
+    const reason = cause.code === 'EADDRINUSE' ? 'the port is already in use' : cause.message
+    throw new Error(`Cannot listen on ${formatAddress(address)}: ${reason}`, { cause })
+  })
+  // Such as running out of file descriptors. Unheard, it would end the process.
+  server.on('error', (err) => logger.error({ err }, 'The server of probes and metrics missed a connection'))
+
+  try {
+    const { address: host, port } = server.address() as AddressInfo
+    await work(`http://${formatAddress({ host, port })}`)
+  } finally {
+    server.close().closeAllConnections()
+    await once(server, 'close')
+  }
+}
+
+async function answer({ method, url = '' }: IncomingMessage, routes: Routes, logger: Logger): Promise<Reply> {
+  const path = url.split('?', 1)[0]!
+  const route = ownValue(routes, path)
+  if (!route) return { status: 404, body: `The paths are ${Object.keys(routes).join(', ')}\n` }
+  if (method !== 'GET' && method !== 'HEAD') return { status: 405, body: 'Use GET\n' }
+  try {
+    return await route()
+  } catch (error) {
+    logger.error({ err: toError(error), path }, 'Could not answer a request')
+    return { status: 500, body: 'It failed; the log says why\n' }
+  }
+}
