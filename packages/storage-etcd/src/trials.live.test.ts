@@ -1,10 +1,10 @@
-import { fencingTrial, killTrial, restoreTrial } from '@reconcilekit/store-trials'
+import { fencingTrial, killTrial, operatorTrial, restoreTrial } from '@reconcilekit/store-trials'
 import { expect, it } from 'vitest'
 import { addressOf } from '../test/bench-targets.ts'
-import { ownEtcd, putRaw } from '../test/support.ts'
+import { ownEtcd } from '../test/support.ts'
 
 it('loses no acknowledged write or event under SIGKILL, server restarts and a quota', async () => {
-  const quotaBytes = 24 * 2 ** 20
+  const quotaBytes = 16 * 2 ** 20
   const etcd = await ownEtcd({ quotaBytes, flags: [`--max-request-bytes=${2 * quotaBytes}`] })
   const restart = async ({ failed }) => {
     await etcd.members[0].kill()
@@ -13,18 +13,24 @@ it('loses no acknowledged write or event under SIGKILL, server restarts and a qu
   }
   // One put beyond the quota raises the alarm and takes no room, so the repair needs no compaction, which ends watches.
   const exceedQuota = async ({ failed }) => {
-    await expect(putRaw(etcd, '/ballast', 'x'.repeat(quotaBytes))).rejects.toThrow(/space exceeded/)
+    const body = JSON.stringify({ key: btoa('/ballast'), value: btoa('x'.repeat(quotaBytes)) })
+    const answer = await fetch(`${etcd.endpoints[0]}/v3/kv/put`, { method: 'POST', body })
+    expect(await answer.text()).toMatch(/space exceeded/)
     await failed()
     const { alarms } = await etcd.request('/v3/maintenance/alarm')
     await etcd.request('/v3/maintenance/alarm', { ...alarms[0], action: 'DEACTIVATE' })
   }
-  await killTrial(addressOf(etcd), [restart, exceedQuota, restart])
+  await killTrial(addressOf(etcd), [exceedQuota, restart, restart])
 })
 
 it('tells a running controller that a snapshot was restored, and its caches end right', async () => {
   const etcd = await ownEtcd({ auth: true, flags: ['--bcrypt-cost=4'] })
   const options = { backup: etcd.snapshot, restore: etcd.restore, catchUp: false }
   expect(await restoreTrial(addressOf(etcd), options)).toEqual({ rewound: true })
+})
+
+it('gives a controller its children, status, finalizers and Events', async () => {
+  await expect(operatorTrial(addressOf(await ownEtcd()))).resolves.toBeUndefined()
 })
 
 it('refuses the write of a leader that was paused past its lease', async () => {
