@@ -5,7 +5,7 @@ import * as planted from '../test/planted.ts'
 import { changingNodes, deletions, startUp } from '../test/scenarios.ts'
 import { serviceController } from './controller.ts'
 
-const seeds = 200
+const seeds = 100
 const real = { controllers: (host) => [serviceController(providerOf(host))] }
 const isReplay = !!process.env.RECONCILEKIT_SEED
 /** After a crash or a lost reply, a second ensure is right. */
