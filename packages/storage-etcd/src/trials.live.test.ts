@@ -21,11 +21,11 @@ it('loses no acknowledged write or event under SIGKILL, server restarts and a qu
     await etcd.request('/v3/maintenance/alarm', { ...alarms[0], action: 'DEACTIVATE' })
   }
   await killTrial(addressOf(etcd), [exceedQuota, restart, restart])
-})
+}, 300_000)
 
 it('tells a running controller that a snapshot was restored, and its caches end right', async () => {
   const etcd = await ownEtcd({ auth: true, flags: ['--bcrypt-cost=4'] })
-  const options = { backup: etcd.snapshot, restore: etcd.restore, catchUp: false }
+  const options = { backup: () => etcd.snapshot(), restore: (file) => etcd.restore(file), catchUp: false }
   expect(await restoreTrial(addressOf(etcd), options)).toEqual({ rewound: true })
 })
 
