@@ -1,5 +1,7 @@
+import { homedir } from 'node:os'
 import type { Environment, Storage } from '@reconcilekit/core'
 import type { BackendStorage } from '@reconcilekit/storage'
+import { parseEtcdUrl } from './etcd-url.ts'
 import { UsageError } from './main.ts'
 
 /** The value of `--store`, not yet opened. */
@@ -17,6 +19,20 @@ interface Scheme {
   open(url: string, environment: Partial<Environment>): Promise<Storage | BackendStorage>
 }
 
+const postgres: Scheme = {
+  form: 'postgres://USER:PASSWORD@HOST/DATABASE',
+  open: async (url, environment) =>
+    (await import('@reconcilekit/storage-sql')).postgresStorage({ ...environment, url }),
+}
+
+const etcd: Scheme = {
+  form: 'etcd://HOST:PORT',
+  async open(url, environment) {
+    const options = await parseEtcdUrl(url)
+    return (await import('@reconcilekit/storage-etcd')).etcdStorage({ ...environment, ...options })
+  },
+}
+
 const schemes = new Map<string, Scheme>(
   Object.entries({
     memory: {
@@ -27,6 +43,17 @@ const schemes = new Map<string, Scheme>(
       form: 'kubernetes:',
       open: async (_, environment) => (await import('@reconcilekit/storage-kubernetes')).kubernetesStorage(environment),
     },
+    sqlite: {
+      form: 'sqlite:PATH',
+      async open(url, environment) {
+        const path = sqlitePath(url)
+        return (await import('@reconcilekit/storage-sql')).sqliteStorage({ ...environment, path })
+      },
+    },
+    postgres,
+    postgresql: postgres,
+    etcd,
+    etcds: etcd,
   } satisfies Record<string, Scheme>),
 )
 
@@ -41,4 +68,14 @@ export function parseStore(url: string): Store {
   if (!known) throw new UsageError(`--store takes one of ${storeForms}${name && `, but its scheme is "${name}"`}`)
   if (known.form.endsWith(':') && rest) throw new UsageError(`--store ${known.form} takes nothing after the colon`)
   return { scheme, open: (environment = {}) => known.open(url, environment) }
+}
+
+function sqlitePath(url: string): string {
+  const path = url.slice('sqlite:'.length)
+  // Other tools disagree on whether sqlite:///x is absolute.
+  if (path === '' || path.startsWith('//')) {
+    throw new UsageError('--store sqlite: takes a plain path, such as sqlite:state.db or sqlite:/var/lib/state.db')
+  }
+  // No shell expands a tilde after the colon.
+  return path.startsWith('~/') ? homedir() + path.slice(1) : path
 }

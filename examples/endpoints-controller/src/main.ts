@@ -18,6 +18,8 @@ standard error.
                         One of ${storeForms}
                         Kubernetes is found through KUBECONFIG, else the pod's
                         service account, else ~/.kube/config.
+                        sqlite: creates its file if it is missing, and
+                        postgresql:// is the same as postgres://.
                         etcd://USER:PASSWORD@HOST:PORT,HOST:PORT/PREFIX in full;
                         etcds://...?ca=FILE&cert=FILE&key=FILE uses TLS.
   -f, --filename FILE   Loads manifests into the store first: multi-document
