@@ -1,4 +1,3 @@
 export { parseLease } from './lease.ts'
 export { main, UsageError } from './main.ts'
-export { runOnce } from './once.ts'
 export { parseStore, type Store, storeForms } from './store.ts'

@@ -1,8 +1,8 @@
 import { parseArgs } from 'node:util'
 import { setFlagsFromString } from 'node:v8'
-import { run } from '@reconcilekit/controller'
+import { run, runOnce } from '@reconcilekit/controller'
 import { type LogLevel, stderrLogger } from '@reconcilekit/core'
-import { main, parseLease, parseStore, runOnce, storeForms, UsageError } from 'examples-common'
+import { main, parseLease, parseStore, storeForms, UsageError } from 'examples-common'
 import { endpointsControllers } from './controllers.ts'
 
 // Keeps V8's young generation small. It would otherwise grow to 128 MiB, which is more than all the caches.

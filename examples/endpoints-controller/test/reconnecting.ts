@@ -18,7 +18,7 @@ const storage = await kubernetesStorage({ logger: silentLogger })
 const manager = runtime(endpointsControllers(), { storage, clock, logger: silentLogger, namespaces: [process.argv[2]] })
 
 process.on('SIGUSR2', async () => {
-  await manager.converged({ maxFailures: 1e6 })
+  await manager.converged({ patienceMs: Infinity })
   collectGarbage()
   const count = (type) => process.getActiveResourcesInfo().filter((one) => one === type).length
   console.log(

@@ -119,8 +119,8 @@ export function serviceController(provider: Provider, { clusterName = 'kubernete
     reconcile,
     finalizer: { name: finalizerName, when: needsFinalizer, cleanup },
     gone: (ref, ctx) => deleteRemembered(keyOf(ref), ctx),
-    // Runs as each term of leadership starts. Another leader may have changed the balancers since the last.
-    source: () => memory.forEach(({ service }, key) => memory.set(key, { service })),
+    // Another leader may have changed the balancers since the last term.
+    onStart: () => memory.forEach(({ service }, key) => memory.set(key, { service })),
   })
 }
 

@@ -35,7 +35,7 @@ async function tell(signal: AbortSignal, start: () => unknown): Promise<void> {
   await addNode('node-b', '127.0.0.12', nodePort)
   const port = await freePort()
   async function show(): Promise<void> {
-    await manager.converged({ signal, maxFailures: 1 })
+    await manager.converged({ signal, patienceMs: 0 })
     const service = await storage.get(Service, web)
     const ip = service?.status?.loadBalancer?.ingress?.[0]?.ip
     console.log(`   Service:  ${service ? `${ip}:${port}, held by ${service.metadata.finalizers?.join()}` : 'gone'}`)

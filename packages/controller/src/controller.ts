@@ -57,6 +57,9 @@ export interface ControllerOptions<For extends AnyKind, Read extends AnyKind, Wr
   /** Wakes keys from outside the store until `signal` aborts. If it throws, it is started again after a delay. */
   readonly source?: (wake: (ref: ObjectRef) => void, signal: AbortSignal) => void | Promise<void>
 
+  /** Called before the first run of each term. Forget what you remember here: another leader may have been at work. */
+  readonly onStart?: () => void
+
   /** How many keys run at once. @default 16 */
   readonly concurrency?: number
   /** When a run's `ctx.signal` aborts. @default 60_000 */

@@ -3,8 +3,8 @@ import type { Health } from './health.ts'
 
 export interface ConvergeOptions {
   readonly signal?: AbortSignal
-  /** How often in a row a key or a cache may fail before the wait is given up. @default 8 */
-  readonly maxFailures?: number
+  /** How long a cache or a key may keep failing before the wait is given up. `Infinity` is allowed. @default 10_000 */
+  readonly patienceMs?: number
 }
 
 const pollMs = 10
@@ -13,17 +13,34 @@ const pollMs = 10
 export async function converge(
   health: () => Health,
   clock: Clock,
-  { signal, maxFailures = 8 }: ConvergeOptions,
+  { signal, patienceMs = 10_000 }: ConvergeOptions,
 ): Promise<void> {
+  let failingSince = new Map<string, number>()
   for (; ; await sleep(clock, pollMs, signal)) {
     signal?.throwIfAborted()
     const { ready, live, caches, controllers, problems } = health()
     const isQuiet = ready && controllers.every((one) => one.started && one.waiting + one.running + one.held === 0)
-    const failing = controllers.flatMap((one) => one.failing)
-    if (isQuiet && failing.length === 0) return
+    if (isQuiet && controllers.every(({ failing }) => failing.length === 0)) return
 
-    const keysAreHopeless = isQuiet && failing.every(({ willRetry, failures }) => !willRetry || failures >= maxFailures)
-    if (!live || keysAreHopeless || caches.some(({ failures }) => failures >= maxFailures)) {
+    const now = clock.monotonic()
+    const earlier = failingSince
+    failingSince = new Map()
+    const hasFailedTooLong = (id: string): boolean => {
+      const since = earlier.get(id) ?? now
+      failingSince.set(id, since)
+      return now - since >= patienceMs
+    }
+    const cacheVerdicts = caches.map(({ lastError }, index) => !!lastError && hasFailedTooLong(String(index)))
+    const keyVerdicts = controllers.flatMap(({ name, failing }) =>
+      failing.map(({ key, willRetry }) => !willRetry || hasFailedTooLong(`${name} ${key}`)),
+    )
+    // Failing keys can take turns behind the write barrier for ever, so only other keys count as work left.
+    const onlyFailuresAreLeft = controllers.every(
+      (one) =>
+        one.started && one.waiting + one.running + one.held <= one.failing.filter(({ willRetry }) => willRetry).length,
+    )
+    const keysAreHopeless = onlyFailuresAreLeft && keyVerdicts.length > 0 && keyVerdicts.every(Boolean)
+    if (!live || keysAreHopeless || cacheVerdicts.includes(true)) {
       throw new Error(`Did not converge. ${problems.join('. ')}`)
     }
   }

@@ -167,7 +167,7 @@ describe('converged', () => {
     const t = rig()
     await t.add(Order, 'tea')
     const outcome = (await t.start(ordering(() => Promise.reject(new Error('jammed'))))).converged().catch(String)
-    await t.clock.advance(5000)
+    await t.clock.advance(11_000)
     expect(await outcome).toMatch(/Did not converge.*default\/tea: jammed/)
   })
 })
@@ -225,7 +225,9 @@ describe('under leader election', () => {
       if (runs === 1) await aborted(ctx.signal)
       await ctx.create(Bill, { metadata: { name } })
     }
-    const running = await t.start(ordering(reconcile, { writes: [Bill] }), elected('first'))
+    const startedAtRun = []
+    const onStart = () => void startedAtRun.push(runs)
+    const running = await t.start(ordering(reconcile, { writes: [Bill], onStart }), elected('first'))
     await t.clock.advance(1000)
     await t.edit(Lease, 'lock', (lease) => (lease.spec.holderIdentity = 'usurper'))
     await t.clock.advance(10_000)
@@ -233,6 +235,7 @@ describe('under leader election', () => {
 
     await t.clock.advance(20_000)
     expect(await t.names(Bill)).toEqual(['run-2'])
+    expect(startedAtRun).toEqual([0, 1])
   })
 
   it('the store refuses a write that was already on its way when the term ended', async () => {

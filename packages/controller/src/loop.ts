@@ -105,6 +105,7 @@ export class Loop {
       throw error
     }
 
+    controller.onStart?.()
     const cleanups = [...caches].flatMap((cache) => this.#listen(cache))
     cleanups.push(onAbort(shared.term?.lost, () => this.#timers.abortAll(shared.term?.lost.reason)))
     for (const key of this.#router.initialKeys()) this.#wake(key, { type: 'start' }, startUpPriority)

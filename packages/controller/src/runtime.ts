@@ -45,14 +45,6 @@ export interface Runtime {
   converged(options?: ConvergeOptions): Promise<void>
 }
 
-/** Runs controllers until the signal aborts. To ask about them meanwhile, use `runtime`. */
-export async function run(
-  controllers: readonly Controller[],
-  { signal, ...options }: RuntimeOptions & { readonly signal: AbortSignal },
-): Promise<void> {
-  return runtime(controllers, options).run(signal)
-}
-
 export function runtime(controllers: readonly Controller[], options: RuntimeOptions): Runtime {
   return new SharedRuntime(controllers, options)
 }

@@ -26,5 +26,7 @@ const ranges = {
 /** Returns `value`, or throws a RangeError that names the option, the expectation and what was received. */
 export function checkNumber(option: string, value: number, expected: keyof typeof ranges): number {
   if (ranges[expected](value)) return value
-  throw new RangeError(`${option} must be ${expected}, got ${typeof value === 'string' ? JSON.stringify(value) : value}`)
+  throw new RangeError(
+    `${option} must be ${expected}, got ${typeof value === 'string' ? JSON.stringify(value) : value}`,
+  )
 }
