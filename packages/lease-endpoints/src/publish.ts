@@ -15,7 +15,7 @@ import { type EndpointPort, Endpoints, EndpointSlice, labelKeys } from '@reconci
 import { deriveSlices, publishedIps, repairSubsets, type SliceContent } from './objects.ts'
 
 const skipMirror = { 'endpointslice.kubernetes.io/skip-mirror': 'true' }
-const touchAnnotation = 'reconcilekit.io/left-after'
+const touchAnnotation = 'reconcilekit/left-after'
 const maxAttempts = 10
 
 export interface Publication {

@@ -3,7 +3,7 @@ import type { ElectionSettings } from './election-options.ts'
 import { formatMicroTime, Lease, type LeaseSpec, lostRace, statedDurationMs } from './lease.ts'
 import { withTimeout } from './waiting.ts'
 
-const tokenAnnotation = 'reconcilekit.io/elector'
+const tokenAnnotation = 'reconcilekit/elector'
 
 /** What stays the same in the Lease throughout one term. */
 export interface Claim {

@@ -31,7 +31,7 @@ export interface StorageLeasesOptions extends Partial<Environment> {
   readonly group: string
 }
 
-const groupLabel = 'reconcilekit.io/lease-group'
+const groupLabel = 'reconcilekit/lease-group'
 
 /** Members renew as soon as they see a join. This is how long a newcomer gives them. */
 const rollCallMs = 500
