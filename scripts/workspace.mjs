@@ -1,7 +1,8 @@
 // Installs the workspace, which brings its own Node and pnpm, then runs a command in it. Needs only Node 20 and npm.
-// Usage: node scripts/workspace.mjs [--build[=PACKAGE]] [COMMAND...]
+// Usage: node scripts/workspace.mjs [--build] [COMMAND...]
+//        node scripts/workspace.mjs --example NAME
 import { spawnSync } from 'node:child_process'
-import { existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
 
 const root = join(import.meta.dirname, '..')
@@ -15,6 +16,8 @@ const env = {
 // Set-up writes to standard error, which leaves standard output to the command.
 const setUp = ['ignore', 2, 2]
 
+const readJson = (file) => JSON.parse(readFileSync(file, 'utf8'))
+
 function run([command, ...args], stdio) {
   const { status, error } = spawnSync(command, args, { cwd: root, env, stdio })
   if (error) throw error
@@ -24,14 +27,29 @@ function run([command, ...args], stdio) {
 const lockfile = readFileSync(join(root, 'pnpm-lock.yaml'), 'utf8')
 const installed = join(root, 'node_modules', '.installed-lockfile')
 if (!existsSync(installed) || readFileSync(installed, 'utf8') !== lockfile) {
-  const { packageManager } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'))
-  run(['npx', '--yes', packageManager, 'install', '--frozen-lockfile', '--config.confirmModulesPurge=false'], setUp)
+  const { packageManager } = readJson(join(root, 'package.json'))
+  const pnpm = (...args) => run(['npx', '--yes', packageManager, ...args], setUp)
+  // The root's `prepare` script is for installs from git. Here turbo builds only what is asked for.
+  pnpm('install', '--frozen-lockfile', '--ignore-scripts', '--config.confirmModulesPurge=false')
+  pnpm('rebuild', 'node')
   writeFileSync(installed, lockfile)
 }
 
-const command = process.argv.slice(2)
-if (command[0]?.startsWith('--build')) {
-  const only = command.shift().split('=')[1]
-  run(['turbo', 'run', 'build', '--output-logs=errors-only', ...(only ? [`--filter=${only}`] : [])], setUp)
+const build = (...args) => run(['turbo', 'run', ...args, '--output-logs=errors-only'], setUp)
+const [first, ...rest] = process.argv.slice(2)
+
+if (first === '--example') {
+  const manifestOf = (name) => join(root, 'examples', name, 'package.json')
+  const isRunnable = (name) => existsSync(manifestOf(name)) && readJson(manifestOf(name)).scripts?.start
+  const names = readdirSync(join(root, 'examples')).filter(isRunnable)
+  if (!names.includes(rest[0])) {
+    console.error(`Name an example: ${names.join(', ')}`)
+    process.exit(2)
+  }
+  build('build', `--filter=./examples/${rest[0]}`)
+  run(['pnpm', '--silent', '--dir', join('examples', rest[0]), 'start'], 'inherit')
+} else {
+  if (first === '--build') build('build', 'prepare')
+  const command = first === '--build' ? rest : process.argv.slice(2)
+  if (command.length > 0) run(command, 'inherit')
 }
-if (command.length > 0) run(command, 'inherit')
