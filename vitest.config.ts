@@ -13,7 +13,7 @@ export default defineConfig({
         test: {
           name: 'unit',
           include: [`${roots}/**/*.test.ts`],
-          exclude: ['**/node_modules/**', '**/*.live.test.ts'],
+          exclude: ['**/node_modules/**', '**/*.live.test.ts', 'scripts/release/**'],
           globalSetup: ['scripts/name-live-suites.ts'],
           testTimeout: 60_000,
         },
@@ -34,6 +34,16 @@ export default defineConfig({
           fileParallelism: false,
           testTimeout: 120_000,
           hookTimeout: 120_000,
+        },
+      },
+      {
+        // No `extends`: these tests run npm, which needs the user's own settings to reach a registry.
+        test: {
+          name: 'release',
+          include: ['scripts/release/*.test.ts'],
+          globalSetup: ['scripts/release/pack.ts'],
+          testTimeout: 600_000,
+          hookTimeout: 600_000,
         },
       },
     ],

@@ -1,0 +1,48 @@
+import { existsSync, readFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { beforeAll, expect, inject, it } from 'vitest'
+import { exec, execIsolated, newProject, pinned, root, writeFiles } from './project.ts'
+import { samplesIn } from './samples.ts'
+
+const pages = exec(root, 'git', 'ls-files', '*.md').trim().split('\n')
+const samples = pages.flatMap((page) =>
+  samplesIn(join(root, page)).map((sample) => ({ ...sample, path: join('pages', page, sample.file) })),
+)
+const folder = join(inject('scratch'), 'docs')
+const extras = ['typescript', '@types/node', 'vitest', 'kubernetes-types', 'zod', 'pino', 'pg', '@types/pg']
+const observability = ['@prometheus-io/client', '@opentelemetry/api', '@opentelemetry/sdk-trace-node']
+
+beforeAll(() => {
+  newProject(folder, [...Object.values(inject('tarballs')), ...pinned(...extras, ...observability)])
+  writeFiles(folder, Object.fromEntries(samples.map(({ path, code }) => [path, code])))
+})
+
+it('every sample compiles against the packed packages', () => {
+  expect(samples.length).toBeGreaterThan(20)
+  expect(exec(folder, 'node_modules/.bin/tsc', '--skipLibCheck')).toBe('')
+})
+
+it.each(samples.filter(({ runs }) => runs))('$path runs, and ends by itself', ({ path, code }) => {
+  const runner = code.includes("from 'vitest'") ? ['node_modules/vitest/vitest.mjs', 'run'] : []
+  expect(() => execIsolated(folder, ...runner, path)).not.toThrow()
+})
+
+it('every link between pages leads somewhere', () => {
+  const anchorsOf = (file) =>
+    Array.from(readFileSync(file, 'utf8').matchAll(/^#+ (.*)/gm), ([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    )
+  const broken = pages.flatMap((page) =>
+    Array.from(readFileSync(join(root, page), 'utf8').matchAll(/\]\((?!https?:)([^)#\s]*)(?:#([^)\s]*))?\)/g))
+      .filter(([, path, anchor]) => {
+        const target = path ? join(root, dirname(page), path) : join(root, page)
+        if (!existsSync(target)) return true
+        return anchor && !anchorsOf(target.endsWith('.md') ? target : join(target, 'README.md')).includes(anchor)
+      })
+      .map(([link]) => `${page}: ${link}`),
+  )
+  expect(broken).toEqual([])
+})
