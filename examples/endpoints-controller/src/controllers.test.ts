@@ -180,16 +180,15 @@ it('sends no writes at rest, or after a restart at rest', async () => {
 
 it('ends right when a pod turns unready and straight back while the Endpoints watch lags', async () => {
   const store = await shop()
-  let lag
+  const lag = Promise.withResolvers()
   const run = await start(store, {
     async *watch(kind, options) {
       for await (const event of store.watch(kind, options)) {
-        if (kind.kind === 'Endpoints') await lag?.promise
+        if (kind.kind === 'Endpoints' && event.type === 'update') await lag.promise
         yield event
       }
     },
   })
-  lag = Promise.withResolvers()
   await setStatus(store, 2, podStatus(2, false))
   await run.settle(10)
   await setStatus(store, 2, podStatus(2))

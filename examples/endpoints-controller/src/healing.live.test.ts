@@ -32,37 +32,37 @@ it('exits 0 on SIGTERM while its link is silent', async () => {
 
 describe.concurrent('heals from', () => {
   it('a link that stays open and carries nothing', async (test) => {
-    const shop = await healingShop(shared, test)
+    const { expectHealed, ...shop } = await healingShop(shared, test)
     await shop.start()
     shop.relay.silence()
     await shop.setReady(2, false)
     await shop.complains(/pods in \S+ is stale/)
     await outage()
     shop.relay.resume()
-    await shop.heals('1 !2')
+    await expectHealed('1 !2')
     test.expect(shop.logged(/pods/).length).toBeGreaterThan(0)
   })
 
   it('a link that dies for good under a write', async (test) => {
-    const shop = await healingShop(shared, test)
+    const { expectHealed, ...shop } = await healingShop(shared, test)
     let fault
     await shop.start({ controllers: withFault(() => void fault?.()) })
     await new Promise((resolve) => {
       fault = () => resolve(shop.relay.silence('existing'), (fault = undefined))
       void shop.setReady(2, false)
     })
-    await Promise.all([shop.complains(/failing on .*Cannot update/), shop.heals('1 !2')])
+    await Promise.all([shop.complains(/failing on .*Cannot update/), expectHealed('1 !2')])
   })
 
   it('a write that is committed, but never answered', async (test) => {
-    const shop = await healingShop(shared, test)
+    const { expectHealed, ...shop } = await healingShop(shared, test)
     await shop.start()
     const lost = shop.relay.dropResponse({ write: true, path: '/endpoint' }, { times: 2 })
     await shop.setReady(2, false)
     await eventually(() => test.expect(lost.hits).toBe(2))
     await shop.setReady(2, true)
     await shop.addPod(3)
-    await shop.heals('1 2 3')
+    await expectHealed('1 2 3')
   })
 
   it.for([
@@ -70,17 +70,17 @@ describe.concurrent('heals from', () => {
     ['mid-character', Buffer.from('é').subarray(0, 1), false],
     ['mid-character, as if in order', Buffer.from('é').subarray(0, 1), true],
   ])('a link cut %s', async ([, after, cleanly], test) => {
-    const shop = await healingShop(shared, test)
+    const { expectHealed, ...shop } = await healingShop(shared, test)
     await shop.start()
     const cut = shop.relay.cut(podWatch, { after, cleanly, times: 3 })
     await shop.annotatePod(2, { note: 'café' })
     await shop.setReady(2, false)
     await eventually(() => test.expect(cut.hits).toBe(3))
-    await shop.heals('1 !2')
+    await expectHealed('1 !2')
   })
 
   it('an expired continue token', async (test) => {
-    const shop = await healingShop(shared, test)
+    const { expectHealed, ...shop } = await healingShop(shared, test)
     // One more than a page holds.
     for (let n = 0; n < 500; n += 50) {
       const names = Array.from({ length: 50 }, (_, i) => n + i)
@@ -89,11 +89,11 @@ describe.concurrent('heals from', () => {
     const expiry = shop.relay.answer(({ query }) => 'continue' in query, { status: 410, times: 2 })
     await shop.start({ settled: false })
     await eventually(() => test.expect(expiry.hits).toBe(2))
-    await shop.heals('1 2')
+    await expectHealed('1 2')
   })
 
   it('429 with Retry-After, which it honours', async (test) => {
-    const shop = await healingShop(shared, test)
+    const { expectHealed, ...shop } = await healingShop(shared, test)
     await shop.start()
     const askedAt = []
     const throttle = shop.relay.answer(
@@ -105,13 +105,13 @@ describe.concurrent('heals from', () => {
     await shop.complains(/pods in \S+ is stale.*429/)
     await outage()
     throttle.remove()
-    await shop.heals('1 !2')
+    await expectHealed('1 !2')
     test.expect(askedAt.at(-1) - askedAt.at(-2)).toBeGreaterThan(3900)
     test.expect(shop.logged(/pods.*429/)).toHaveLength(1)
   })
 
   it('bursts of 5xx', async (test) => {
-    const shop = await healingShop(shared, test)
+    const { expectHealed, ...shop } = await healingShop(shared, test)
     await shop.start()
     const writes = shop.relay.answer({ write: true }, { status: 500 })
     await shop.setReady(2, false)
@@ -123,12 +123,12 @@ describe.concurrent('heals from', () => {
     await shop.complains(/pods in \S+ is stale.*503/)
     await outage()
     for (const rule of [writes, everything]) rule.remove()
-    await shop.heals('1 !2 3')
+    await expectHealed('1 !2 3')
     test.expect(shop.logged(/pods.*503/)).toHaveLength(1)
   })
 
   it('401 after a token rotates', async (test) => {
-    const shop = await healingShop(shared, test)
+    const { expectHealed, ...shop } = await healingShop(shared, test)
     const account = () => shared.cluster.serviceAccount(shop.namespace, 'rotating')
     const { username, token } = await account()
     await shared.cluster.grant(username, [{ apiGroups: ['*'], resources: ['*'], verbs: ['*'] }])
@@ -141,7 +141,7 @@ describe.concurrent('heals from', () => {
     await shop.complains(/401/)
     await outage()
     writeFileSync(tokenFile, (await account()).token)
-    await shop.heals('1 !2')
+    await expectHealed('1 !2')
     test
       .expect(
         shop
@@ -153,19 +153,19 @@ describe.concurrent('heals from', () => {
   })
 
   it('403 that is later granted', async (test) => {
-    const shop = await healingShop(shared, test)
+    const { expectHealed, ...shop } = await healingShop(shared, test)
     const { username, token } = await shared.cluster.serviceAccount(shop.namespace, 'powerless')
     await shop.start({ kubeconfig: shop.relay.kubeconfigFor({ token }), settled: false })
     await shop.complains(/pods in \S+ has not synced.*403/)
     // Until the backoff is at its longest.
     await setTimeout(20_000)
     await shared.cluster.grant(username, [{ apiGroups: ['*'], resources: ['*'], verbs: ['*'] }])
-    await shop.heals('1 2')
+    await expectHealed('1 2')
     test.expect(shop.logged(/pods.*403/)).toHaveLength(1)
   })
 
   it('a CRD that is installed after the start', async (test) => {
-    const shop = await healingShop(shared, test)
+    const { expectHealed, ...shop } = await healingShop(shared, test)
     const Order = defineKind({ apiVersion: 'shop.example.com/v1', kind: 'Order', plural: 'orders' })
     const seen = []
     const orders = controller({
@@ -179,7 +179,7 @@ describe.concurrent('heals from', () => {
     await outage()
     await shared.cluster.installCrd(Order)
     await shared.storage.create(Order, { metadata: { namespace: shop.namespace, name: 'tea' } })
-    await shop.heals('1 2', () => eventually(() => test.expect(seen).toContain('tea')))
+    await expectHealed('1 2', () => eventually(() => test.expect(seen).toContain('tea')))
     test.expect(shop.logged(/CRD installed/)).toHaveLength(1)
   })
 
@@ -189,7 +189,7 @@ describe.concurrent('heals from', () => {
     ['hangs until its timeout', (ctx) => aborted(ctx.signal), /took longer/],
     ['hangs past its timeout', (_, mended) => mended, /stuck on/],
   ])('a reconciler that %s, which holds up no other Service', async ([, misbehave, cause], test) => {
-    const shop = await healingShop(shared, test)
+    const { expectHealed, ...shop } = await healingShop(shared, test)
     let broken
     const fault = ({ metadata }, ctx) =>
       broken && metadata.name === 'web' ? misbehave(ctx, broken.promise) : undefined
@@ -202,17 +202,17 @@ describe.concurrent('heals from', () => {
     await Promise.all([shop.complains(cause), outage()])
     test.expect(await shop.published()).toBe('1 2')
     broken = mend()
-    await shop.heals('1 !2')
+    await expectHealed('1 !2')
     test.expect(shop.logged(/Reconcile failed/)).toHaveLength(2)
   })
 
   it('a mapping that throws, on a cache that the example shares', async (test) => {
-    const shop = await healingShop(shared, test)
+    const { expectHealed, ...shop } = await healingShop(shared, test)
     const watches = [mapChanges(Endpoints, () => JSON.parse('null').broken)]
     const careless = controller({ name: 'careless', for: Service, watches, reconcile: idle })
     await shop.start({ controllers: [careless, ...endpointsControllers()] })
     for (let n = 3; n <= 9; n++) await shop.addPod(n)
-    await shop.heals('1 2 3 4 5 6 7 8 9')
+    await expectHealed('1 2 3 4 5 6 7 8 9')
     test.expect(shop.logged(/broken/)).toHaveLength(1)
   })
 
@@ -234,7 +234,7 @@ describe.concurrent('heals from', () => {
   })
 
   it('one object that a transform rejects', async (test) => {
-    const shop = await healingShop(shared, test)
+    const { expectHealed, ...shop } = await healingShop(shared, test)
     const Weighed = view(Pod, {
       transform: ({ metadata }) => ({ weight: JSON.parse(metadata.annotations?.weight ?? '1') }),
     })
@@ -248,7 +248,7 @@ describe.concurrent('heals from', () => {
     await eventually(() => test.expect(weights).toEqual({ 'web-1': 1, 'web-2': 2 }))
     await shop.complains(/web-1 was rejected by the transform/)
     await shop.annotatePod(1, { weight: '3' })
-    await shop.heals('1 2', () => eventually(() => test.expect(weights['web-1']).toBe(3)))
+    await expectHealed('1 2', () => eventually(() => test.expect(weights['web-1']).toBe(3)))
     test.expect(shop.logged(/rejected by the transform/)).toHaveLength(1)
   })
 })
@@ -301,7 +301,7 @@ it.concurrent(
 describe('heals when', () => {
   it('the server is killed, and objects are changed, deleted and re-created meanwhile', async (test) => {
     const { cluster, storage } = shared
-    const shop = await healingShop(shared, test)
+    const { expectHealed, ...shop } = await healingShop(shared, test)
     await shop.addPod(3)
     await shop.start({ settled: false })
     await shop.shows('1 2 3')
@@ -316,11 +316,11 @@ describe('heals when', () => {
     await storage.delete(Service, service(shop.namespace).metadata)
     await storage.create(Service, service(shop.namespace))
     away.remove()
-    await shop.heals('!1 7')
+    await expectHealed('!1 7')
   })
 
   it('its versions have expired', async (test) => {
-    const shop = await healingShop(shared, test)
+    const { expectHealed, ...shop } = await healingShop(shared, test)
     await shop.start()
     const lag = shop.relay.hold({ watch: true })
     await shop.deletePod(1)
@@ -328,12 +328,12 @@ describe('heals when', () => {
     shop.relay.cutConnections()
     await shared.cluster.compact()
     for (const rule of [lag, away]) rule.remove()
-    await shop.heals('2')
+    await expectHealed('2')
   })
 
   it.for([0, 100])('etcd is restored from a snapshot, with %i other writes lost', async (others, test) => {
     const { cluster } = shared
-    const shop = await healingShop(shared, test)
+    const { expectHealed, ...shop } = await healingShop(shared, test)
     await shop.start()
     const snapshot = await cluster.snapshot()
     for (let n = 0; n < others; n++) await shop.annotatePod(1, { n: String(n) })
@@ -343,6 +343,6 @@ describe('heals when', () => {
     await cluster.restore(snapshot)
     // With the lost history still in its cache, the controller would publish pod 3 and not pod 1.
     await shop.setReady(2, false)
-    await shop.heals('1 !2')
+    await expectHealed('1 !2')
   })
 })

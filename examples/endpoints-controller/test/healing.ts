@@ -39,7 +39,7 @@ export async function healingShop(shared, { expect, onTestFinished, task }) {
     complains: (cause) => eventually(() => expect(manager.health().problems.join('\n')).toMatch(cause), 45_000),
 
     /** To be called as the last fault ends. */
-    async heals(expected, isRight = () => shop.shows(expected)) {
+    expectHealed: async (expected, isRight = () => shop.shows(expected)) => {
       const faultEndedAt = performance.now()
       await isRight()
       const recoveryMs = performance.now() - faultEndedAt

@@ -7,7 +7,7 @@ export const service = (namespace, name = 'web') => ({
   spec: { selector: { app: name }, ports: [{ port: 80 }] },
 })
 
-export const podStatus = (n, ready = true, lastTransitionTime = undefined) => ({
+export const podStatus = (n, ready = true, lastTransitionTime) => ({
   phase: 'Running',
   podIP: `10.0.0.${n}`,
   podIPs: [{ ip: `10.0.0.${n}` }],
