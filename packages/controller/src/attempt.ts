@@ -145,7 +145,7 @@ export class Attempt {
     const target = version === given.resourceVersion ? given : { ...given, resourceVersion: version }
     const write: Write = { verb, resource, target }
     const expecting = [...this.scope.caches].flatMap((one) =>
-      one.resource === resource ? expectWrite(one, write) : [],
+      one.resource === resource ? expectWrite(one, write, this.expectations) : [],
     )
     const conclude = (outcome: WriteOutcome): void => {
       write.outcome = outcome

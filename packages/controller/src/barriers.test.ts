@@ -1,4 +1,4 @@
-import { ForbiddenError, TerminalError, UnavailableError } from '@reconcilekit/core'
+import { ForbiddenError, sleep, TerminalError, UnavailableError } from '@reconcilekit/core'
 import { describe, expect, it } from 'vitest'
 import { Bill, Order, ref, rig } from '../test/rig.ts'
 import { controller, view } from './index.ts'
@@ -306,4 +306,31 @@ describe('the writes of one run', () => {
     await t.clock.advance(1000)
     expect(await t.get(Order, 'tea')).toEqual(successor)
   })
+})
+
+it('never shows the next run an object that the last one created and deleted', async () => {
+  const { add, start, tapped, clock } = rig()
+  const watch = tapped.watch
+  tapped.watch = async function* (kind, options) {
+    for await (const event of watch(kind, options)) {
+      if (kind === Bill && event.type !== 'bookmark') await sleep(clock, 100)
+      yield event
+    }
+  }
+  const seen = []
+  await add(Order, 'tea')
+  await start(
+    controller({
+      name: 'probe',
+      for: Order,
+      writes: [Bill],
+      async reconcile(_, ctx) {
+        if (seen.push(ctx.list(Bill).length) > 1) return
+        const { metadata } = await ctx.create(Bill, { metadata: { name: 'probe' } })
+        await ctx.delete(Bill, metadata)
+      },
+    }),
+  )
+  await clock.advance(1000)
+  expect(seen).toEqual([0, 0])
 })

@@ -16,8 +16,15 @@ export interface Expectation {
   readonly isIntact: () => boolean
 }
 
-/** Notes a cache's state as a write is sent. The function returned says what to wait for, given the outcome. */
-export function expectWrite(cache: Cache, { target }: Write): (outcome: WriteOutcome) => Expectation | undefined {
+/**
+ * Notes a cache's state as a write is sent. The function returned says what to wait for, given the outcome.
+ * @param earlier What the run expects so far.
+ */
+export function expectWrite(
+  cache: Cache,
+  { target }: Write,
+  earlier: readonly Expectation[],
+): (outcome: WriteOutcome) => Expectation | undefined {
   const informer = cache.informerFor(target.namespace)
   if (!informer) return () => undefined
   const positionBefore = informer.revision
@@ -58,7 +65,12 @@ export function expectWrite(cache: Cache, { target }: Write): (outcome: WriteOut
       const cached = now()?.metadata
       return !cached || cached.uid !== target.uid || cached.deletionTimestamp !== undefined || isRejected()
     }
-    return expect(target, { isMet: isGoing, isIntact: isGoing })
+    if (before?.metadata.uid === target.uid) return expect(target, { isMet: isGoing, isIntact: isGoing })
+    // An object that the cache has yet to see is absent too, so its arrival must come first.
+    const description = describeObject(cache.kind, target)
+    const arrivals = earlier.filter((one) => one.informer === informer && one.description === description)
+    const isMet = (): boolean => arrivals.every((one) => one.isMet?.() ?? true) && isGoing()
+    return expect(target, { isMet, isIntact: isGoing })
   }
 
   // If the refused assumption came from the cache, trying again is futile until the cache has moved.
