@@ -334,3 +334,24 @@ it('never shows the next run an object that the last one created and deleted', a
   await clock.advance(1000)
   expect(seen).toEqual([0, 0])
 })
+
+it('backs off when run after run swallows an unknown outcome, and still ends right', async () => {
+  const { add, start, tapped, clock, calls, names } = rig()
+  const apply = tapped.apply
+  tapped.apply = () => Promise.reject(new UnavailableError('The webhook is down'))
+  await add(Order, 'tea')
+  await start(
+    controller({
+      name: 'billing',
+      for: Order,
+      writes: [Bill],
+      reconcile: (_, ctx) => ctx.apply(Bill, { metadata: { name: 'tea' } }).catch(() => {}),
+    }),
+  )
+  await clock.advance(60_000)
+  expect(calls.lists.length).toBeLessThan(20)
+
+  tapped.apply = apply
+  await clock.advance(15_000)
+  expect(await names(Bill)).toEqual(['tea'])
+})

@@ -1,4 +1,5 @@
 import {
+  backoffMs,
   describeObject,
   type Logger,
   type ObjectRef,
@@ -49,10 +50,15 @@ interface KeyState {
   lastTrigger?: Trigger
   lastRunAt?: number
   flight?: Flight
+  /** How many runs in a row have ended without failing, despite a write whose outcome is unknown. */
+  doubts?: number
 }
 
 /** Real changes go ahead of the first run of every key. */
 const startUpPriority = -1
+
+/** Each write whose outcome is unknown costs a list, so a run that keeps catching that error must slow down too. */
+const doubtBackoff = { baseMs: 250, maxMs: 15_000 }
 
 /** One controller at work, for one term: it turns changes into runs. */
 export class Loop {
@@ -108,7 +114,7 @@ export class Loop {
     controller.onStart?.()
     const cleanups = [...caches].flatMap((cache) => this.#listen(cache))
     cleanups.push(onAbort(shared.term?.lost, () => this.#timers.abortAll(shared.term?.lost.reason)))
-    for (const key of this.#router.initialKeys()) this.#wake(key, { type: 'start' }, startUpPriority)
+    for (const key of this.#router.initialKeys()) this.#wake(key, { type: 'start' }, { priority: startUpPriority })
     this.#started = true
     try {
       const { source } = controller
@@ -186,9 +192,9 @@ export class Loop {
     this.#wake(key, { type: change.type, object: describeObject(cache.kind, change.object.metadata) })
   }
 
-  #wake(key: string, trigger: Trigger, priority = 0): void {
+  #wake(key: string, trigger: Trigger, options?: { priority?: number; delayMs?: number }): void {
     this.#stateOf(key).nextTrigger ??= trigger
-    if (this.#queue.add(key, { priority })) this.#scope.shared.observer.queued(this.#scope.controller.name)
+    if (this.#queue.add(key, options)) this.#scope.shared.observer.queued(this.#scope.controller.name)
   }
 
   async #run(key: string, stop: AbortSignal, failures: number, waitedMs: number): Promise<Result> {
@@ -249,7 +255,12 @@ export class Loop {
       const state = this.#stateOf(key)
       state.flight = undefined
       const lost = ending === 'failed' ? undefined : findUnconfirmed(expectations)
-      if (lost) this.#wake(key, { type: 'unconfirmed', object: lost.description })
+      const { doubts = 0 } = state
+      state.doubts = lost && !lost.isMet ? doubts + 1 : 0
+      if (lost) {
+        const delayMs = state.doubts > 1 ? backoffMs(doubtBackoff, doubts, this.#scope.shared.random) : 0
+        this.#wake(key, { type: 'unconfirmed', object: lost.description }, { delayMs })
+      }
       if (!primary && ending !== 'failed' && !state.nextTrigger) this.#keys.delete(key)
       release()
     })
