@@ -22,6 +22,7 @@ import type { Access } from './dependencies.ts'
 import { type Expectation, expectFetched, expectWrite } from './expectations.ts'
 import type { RunInfo } from './observer.ts'
 import type { Scope } from './scope.ts'
+import { WatchedPromise } from './watched-promise.ts'
 import { type Write, WriteLog, type WriteOutcome, type WriteVerb } from './write-log.ts'
 
 /** One run of one key: the only way from `ctx` to the store, and the record of what went that way. */
@@ -36,6 +37,7 @@ export class Attempt {
   readonly expectations: Expectation[] = []
   readonly #run: RunInfo
   readonly #pending = new Set<Promise<unknown>>()
+  readonly #failed: { readonly error: unknown; readonly promise: WatchedPromise<unknown> }[] = []
   #settled = false
 
   constructor(scope: Scope, run: RunInfo, signal: AbortSignal) {
@@ -62,15 +64,19 @@ export class Attempt {
       this.check(operation)
       return work()
     })()
+    const promise = new WatchedPromise(result)
     const forget = (): boolean => this.#pending.delete(result)
     this.#pending.add(result)
-    result.then(forget, forget)
-    return result
+    result.then(forget, (error: unknown) => {
+      forget()
+      this.#failed.push({ error, promise })
+    })
+    return promise
   }
 
-  /** Waits for the operations that are still under way, and throws the first of their errors. */
+  /** Waits for the operations that are still under way, and throws the first error that the run has not heard. */
   async finishOperations(): Promise<void> {
-    const errors: unknown[] = []
+    const errors = this.#failed.flatMap(({ error, promise }) => (promise.isAwaited ? [] : [error]))
     while (this.#pending.size > 0) {
       for (const result of await Promise.allSettled(this.#pending)) {
         if (result.status === 'rejected') errors.push(result.reason)

@@ -355,3 +355,22 @@ it('backs off when run after run swallows an unknown outcome, and still ends rig
   await clock.advance(15_000)
   expect(await names(Bill)).toEqual(['tea'])
 })
+
+it('fails a run whose forgotten write is refused before the run returns', async () => {
+  const { add, start, clock, intercept } = rig()
+  intercept('create', () => Promise.reject(new ForbiddenError('Not allowed')))
+  await add(Order, 'tea')
+  const running = await start(
+    controller({
+      name: 'billing',
+      for: Order,
+      writes: [Bill],
+      async reconcile(_, ctx) {
+        void ctx.create(Bill, { metadata: { name: 'tea' } })
+        await sleep(clock, 100)
+      },
+    }),
+  )
+  await clock.advance(100)
+  expect(running.explain('billing', ref('tea')).lastError).toBe('ForbiddenError: Not allowed')
+})
