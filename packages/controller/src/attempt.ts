@@ -134,6 +134,14 @@ export class Attempt {
     throw new ConflictError(`${describeObject(cache.kind, this.ref)} was deleted during its run`)
   }
 
+  /** Whether a write to the primary lost to someone else's. Ask once the cache has seen this run's writes. */
+  wasOvertaken(): boolean {
+    const { primary: cache } = this.scope
+    if (!this.writes.lostRace(cache.resource, this.key)) return false
+    const ours = this.writes.latest(cache.resource, this.key) ?? this.primary
+    return cache.get(this.ref)?.metadata.resourceVersion !== ours?.metadata.resourceVersion
+  }
+
   /** Sends a write that is conditional on `target`, whose version it first moves past this run's own writes. */
   async send<Response extends StoredObject | void>(
     cache: Cache,

@@ -1,7 +1,7 @@
 import { ForbiddenError, sleep, TerminalError, UnavailableError } from '@reconcilekit/core'
 import { describe, expect, it } from 'vitest'
-import { Bill, Order, ref, rig } from '../test/rig.ts'
-import { controller, view } from './index.ts'
+import { Bill, Order, Price, ref, rig } from '../test/rig.ts'
+import { controller, generationChanged, view } from './index.ts'
 
 /** Copies an Order's spec to a Bill, and skips the write when the cache shows that it is there already. */
 function copier(runs, options = {}) {
@@ -373,4 +373,35 @@ it('fails a run whose forgotten write is refused before the run returns', async 
   )
   await clock.advance(100)
   expect(running.explain('billing', ref('tea')).lastError).toBe('ForbiddenError: Not allowed')
+})
+
+describe('a conflict on the primary, behind a change filter', () => {
+  const patient = { name: 'billing', for: Order, filter: generationChanged, backoff: { baseMs: 60_000 } }
+
+  it.each(['before', 'after'])('is retried once the cache has moved, %s the refusal', async (when) => {
+    const { add, start, intercept, edit, get, pauseWatch } = rig()
+    await start(controller({ ...patient, reconcile: (_, ctx) => ctx.setStatus({ billed: true }) }))
+    let resume
+    intercept('updateStatus', async (commit) => {
+      if (when === 'after') resume = pauseWatch(Order)
+      await edit(Order, 'tea', (order) => (order.metadata.labels = { rush: 'yes' }))
+      return commit()
+    })
+    await add(Order, 'tea')
+    await add(Price, 'unrelated')
+    await resume?.()
+    expect((await get(Order, 'tea')).status?.billed).toBe(true)
+  })
+
+  it('backs off when the run lost to its own write', async () => {
+    const { add, start } = rig()
+    let runs = 0
+    const reconcile = async (_, ctx) => {
+      if (++runs < 5) await Promise.all([ctx.setStatus({ a: runs }), ctx.setStatus({ b: runs })])
+    }
+    const running = await start(controller({ ...patient, reconcile }))
+    await add(Order, 'tea')
+    expect(running.explain('billing', ref('tea')).lastError).toMatch('ConflictError')
+    expect(runs).toBe(1)
+  })
 })

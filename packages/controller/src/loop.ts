@@ -261,6 +261,10 @@ export class Loop {
         const delayMs = state.doubts > 1 ? backoffMs(doubtBackoff, doubts, this.#scope.shared.random) : 0
         this.#wake(key, { type: 'unconfirmed', object: lost.description }, { delayMs })
       }
+      // The change that won the race may not have passed the filter.
+      if (primary && ending === 'failed' && flight.attempt.wasOvertaken()) {
+        this.#wake(key, { type: 'update', object: describeObject(this.#scope.primary.kind, primary.metadata) })
+      }
       if (!primary && ending !== 'failed' && !state.nextTrigger) this.#keys.delete(key)
       release()
     })

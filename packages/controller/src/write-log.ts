@@ -54,6 +54,12 @@ export class WriteLog {
     return this.#to(resource, objectKey).length > 0
   }
 
+  /** Whether a write to the object was refused as stale, and every other has a known outcome. */
+  lostRace(resource: string, objectKey: string): boolean {
+    const outcomes = this.#to(resource, objectKey).map(({ outcome }) => outcome?.type)
+    return outcomes.includes('stale') && !outcomes.includes('unknown')
+  }
+
   /** Follows a version through this run's own writes, so that they do not conflict with each other. */
   chain(resource: string, objectKey: string, version: string): string {
     let latest = version
