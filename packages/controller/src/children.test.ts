@@ -239,3 +239,20 @@ describe('ctx.modify', () => {
     expect([t.calls.writes.length, running.health().problems]).toEqual([2, []])
   })
 })
+
+it('lets two controllers of one owner apply different fields of a child, and come to rest', async () => {
+  const { add, start, get, calls, clock } = rig()
+  const filling = (name) =>
+    controller({
+      name,
+      for: Order,
+      writes: [Bill],
+      debounceMs: 10,
+      reconcile: (_, ctx) => ctx.apply(Bill, { metadata: { name: 'tea' }, spec: { [name]: 1 } }),
+    })
+  await start([filling('net'), filling('tax')])
+  await add(Order, 'tea')
+  await clock.advance(1000)
+  expect((await get(Bill, 'tea')).spec).toEqual({ net: 1, tax: 1 })
+  expect(calls.writes.length).toBeLessThan(5)
+})

@@ -56,15 +56,13 @@ export class Children {
     this.#wanted.add(`${cache.resource} ${keyOf(ref)}`)
 
     const isPrimary = attempt.isPrimary(cache, ref)
-    const desired = {
-      ...withoutStringData(kind, child),
-      metadata: isPrimary ? located : this.#withOwner(kind, located),
-    }
+    const body = withoutStringData(kind, child)
+    const metadata = isPrimary ? located : this.#withOwner(kind, located)
     const applyTo = (current: StoredObject | undefined): Promise<StoredObject> => {
       if (!isPrimary) this.#checkControl(kind, ref, current, adopt)
       else if (current?.metadata.uid !== located.uid)
         throw new ConflictError(`${this.#ownerName} was deleted during its run`)
-      return this.#send(cache, desired, current)
+      return this.#send(cache, { ...body, metadata: isPrimary ? metadata : this.#signed(metadata, current) }, current)
     }
     const known = attempt.known(cache, ref)
     if (cache.informerFor(ref.namespace)?.rejection(ref)) return applyTo(await attempt.fetch(cache, ref))
@@ -96,11 +94,14 @@ export class Children {
       throw new InvalidError(`${problem}: use ctx.create and ctx.update, and clean up in a finalizer`)
     }
     const otherOwners = metadata.ownerReferences?.filter((owner) => owner.uid !== uid) ?? []
-    return {
-      ...metadata,
-      annotations: { ...metadata.annotations, [appliedBy]: this.#attempt.scope.controller.name },
-      ownerReferences: [controllerReference(this.#owner), ...otherOwners],
-    }
+    return { ...metadata, ownerReferences: [controllerReference(this.#owner), ...otherOwners] }
+  }
+
+  /** The first name stays, or two controllers that share a child would overwrite each other's for ever. */
+  #signed(metadata: ObjectMeta, current: StoredObject | undefined): ObjectMeta {
+    const first = current && controllerOf(current) && current.metadata.annotations?.[appliedBy]
+    const name = first ?? this.#attempt.scope.controller.name
+    return { ...metadata, annotations: { ...metadata.annotations, [appliedBy]: name } }
   }
 
   #checkControl(kind: AnyKind, ref: ObjectRef, current: StoredObject | undefined, adopt: boolean): void {
