@@ -16,6 +16,9 @@ import { namespacesOf, viewOptions } from './view.ts'
 
 export type AnyInformer = Informer<StoredObject>
 
+/** The annotation that names the controller of a child, so that another with the same owner never prunes it. */
+export const appliedBy = 'reconcilekit/applied-by'
+
 export interface CacheOptions extends Environment {
   readonly storage: Storage
   readonly namespaces: readonly string[] | undefined
@@ -96,6 +99,8 @@ function keepingLifecycle(transform: (object: StoredObject) => object): (object:
     for (const field of lifecycleFields) {
       if (object.metadata[field] !== undefined) metadata[field] = object.metadata[field]
     }
+    const applier = object.metadata.annotations?.[appliedBy]
+    if (applier !== undefined) metadata.annotations = { ...part.metadata.annotations, [appliedBy]: applier }
     return { ...part, metadata }
   }
 }

@@ -256,3 +256,22 @@ it('lets two controllers of one owner apply different fields of a child, and com
   expect((await get(Bill, 'tea')).spec).toEqual({ net: 1, tax: 1 })
   expect(calls.writes.length).toBeLessThan(5)
 })
+
+it('prunes through a view whose transform drops annotations', async () => {
+  const { add, start, edit, names } = rig()
+  const Slim = view(Bill, { transform: () => ({ metadata: {} }) })
+  await start(
+    controller({
+      name: 'billing',
+      for: Order,
+      writes: [Slim],
+      async reconcile({ spec }, ctx) {
+        await ctx.apply(Slim, { metadata: { name: spec.bill } })
+        await ctx.prune(Slim)
+      },
+    }),
+  )
+  await add(Order, 'tea', { bill: 'old' })
+  await edit(Order, 'tea', (order) => (order.spec.bill = 'new'))
+  expect(await names(Bill)).toEqual(['new'])
+})

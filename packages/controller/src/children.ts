@@ -19,13 +19,10 @@ import {
   TerminalError,
 } from '@reconcilekit/core'
 import type { Attempt } from './attempt.ts'
-import type { Cache } from './cache.ts'
+import { appliedBy, type Cache } from './cache.ts'
 import type { ChildOptions } from './context.ts'
 import { withoutStringData } from './string-data.ts'
 import { remove } from './writes.ts'
-
-/** Names the controller that applied a child, so that another with the same owner never prunes it. */
-const appliedBy = 'reconcilekit/applied-by'
 
 /** `ctx.apply` met an object that the primary does not control. */
 export class OwnershipError extends Error {
