@@ -113,7 +113,7 @@ export class Attempt {
 
   /** The newest version that is at hand: this run's own last write, else the cache's. */
   known(cache: Cache, ref: ObjectRef): StoredObject | undefined {
-    return this.writes.latest(cache.resource, keyOf(ref)) ?? cache.get(ref)
+    return this.writes.latest(cache.resource, keyOf(ref), cache.get(ref))
   }
 
   /** Reads past the cache. */

@@ -275,3 +275,24 @@ it('prunes through a view whose transform drops annotations', async () => {
   await edit(Order, 'tea', (order) => (order.spec.bill = 'new'))
   expect(await names(Bill)).toEqual(['new'])
 })
+
+it('makes a child anew when the same run has just deleted it', async () => {
+  const { add, start, edit, pauseWatch, get } = rig()
+  const uids = []
+  await start(
+    controller({
+      name: 'billing',
+      for: Order,
+      writes: [Bill],
+      async reconcile({ spec }, ctx) {
+        if (spec.reissue && uids.length === 1) await ctx.delete(Bill, { name: 'tea' })
+        uids.push((await ctx.apply(Bill, { metadata: { name: 'tea' } })).metadata.uid)
+      },
+    }),
+  )
+  await add(Order, 'tea')
+  pauseWatch(Bill)
+  await edit(Order, 'tea', (order) => (order.spec.reissue = true))
+  expect(uids[1]).not.toBe(uids[0])
+  expect((await get(Bill, 'tea')).metadata.uid).toBe(uids[1])
+})

@@ -42,11 +42,12 @@ export class WriteLog {
     return this.#to(cache.resource, key).length > 0 || this.#to(cache.resource, unnamed).length > 0
   }
 
-  /** The object as this run last wrote it. */
-  latest(resource: string, objectKey: string): StoredObject | undefined {
+  /** The object as this run last wrote it, or `unwritten` if it has not. Undefined once the run has deleted it. */
+  latest(resource: string, objectKey: string, unwritten?: StoredObject): StoredObject | undefined {
     const outcomes = this.#to(resource, objectKey).map(({ outcome }) => outcome)
     const last = outcomes.findLast((outcome) => outcome?.type === 'written' || outcome?.type === 'deleted')
-    return last?.type === 'written' ? last.object : undefined
+    if (!last) return unwritten
+    return last.type === 'written' ? last.object : undefined
   }
 
   /** Whether this run has sent a write to the object, so that the cache may be behind. */
