@@ -105,7 +105,7 @@ export class Children {
     const owner = this.#owner
     const holder = current && controllerOf(current)
     if (holder?.uid === owner.metadata.uid) return
-    if (owner.metadata.deletionTimestamp) throw new OwnerTerminatingError(`${this.#ownerName} is being deleted`)
+    if (!this.#mayGainChildren) throw new OwnerTerminatingError(`${this.#ownerName} is being deleted`)
     if (!current || (!holder && adopt)) return
 
     const child = describeObject(kind, ref)
@@ -138,6 +138,14 @@ export class Children {
     )
     applied.remember(written.metadata.uid, desired, fieldsSetBy(desired, written), written.metadata.resourceVersion)
     return written
+  }
+
+  /** A cleanup may need a child, such as a Job, but not while Kubernetes is deleting or releasing them all. */
+  get #mayGainChildren(): boolean {
+    const { deletionTimestamp, finalizers = [] } = this.#owner.metadata
+    if (!deletionTimestamp) return true
+    const isCleanup = this.#attempt.scope.controller.finalizer !== undefined
+    return isCleanup && !finalizers.includes('foregroundDeletion') && !finalizers.includes('orphan')
   }
 
   get #ownerName(): string {

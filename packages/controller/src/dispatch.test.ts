@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest'
-import { Order, ref, rig } from '../test/rig.ts'
+import { Bill, Order, ref, rig } from '../test/rig.ts'
 import { controller, generationChanged, view } from './index.ts'
 
 const ours = 'shop.example.com/refund'
@@ -111,5 +111,41 @@ describe('gone', () => {
     await t.clock.advance(0)
     await t.add(Order, 'tea')
     expect(runs).toEqual(['blocker', 'tea'])
+  })
+})
+
+describe('a cleanup that applies a child', () => {
+  const refunding = controller({
+    name: 'refunds',
+    for: Order,
+    writes: [Bill],
+    reconcile() {},
+    finalizer: {
+      name: 'shop.example.com/refund',
+      async cleanup(_, ctx) {
+        const refund = await ctx.apply(Bill, { metadata: { name: 'refund' } })
+        if (!refund.spec?.paid) return { requeueAfterMs: 60_000 }
+      },
+    },
+  })
+
+  it('gets it, and so can let its object go', async () => {
+    const { add, start, remove, edit, names } = rig()
+    await start(refunding)
+    await add(Order, 'tea')
+    await remove(Order, 'tea')
+    expect(await names(Bill)).toEqual(['refund'])
+    await edit(Bill, 'refund', (bill) => (bill.spec = { paid: true }))
+    expect(await names(Order)).toEqual([])
+  })
+
+  it('waits until Kubernetes has finished deleting children in the foreground', async () => {
+    const { add, start, remove, edit, names } = rig()
+    await start(refunding)
+    await add(Order, 'tea', {}, { finalizers: ['foregroundDeletion'] })
+    await remove(Order, 'tea')
+    expect(await names(Bill)).toEqual([])
+    await edit(Order, 'tea', (order) => order.metadata.finalizers.shift())
+    expect(await names(Bill)).toEqual(['refund'])
   })
 })
