@@ -1,5 +1,5 @@
 import type { Commit } from '@reconcilekit/storage'
-import type { LogRow } from './format.ts'
+import type { SnapshotRow } from './statements.ts'
 
 /** How long a statement may wait for a lock, a connection or an answer. */
 export const timeoutMs = 10_000
@@ -26,12 +26,12 @@ export type Ring = (topic?: string) => void
 /** What differs between databases. */
 export interface Dialect {
   readonly query: Query
-  /** The key's newest row, joined to the meta row. */
-  newest(key: string): Promise<LogRow | undefined>
+  /** The key's newest row, joined to the meta row and the token of its head. */
+  newest(key: string): Promise<SnapshotRow | undefined>
   /**
    * Appends each commit whose conditions hold, in order and in one durable transaction under the store's write lock.
    * Returns each one's sequence number, or null if it was refused. Returns undefined, having written nothing, unless
-   * the store is in this release's format.
+   * the store is in this release's format and its log has the row at the head.
    */
   append(commits: readonly Append[]): Promise<(number | null)[] | undefined>
   /** Moves the floor and deletes what it frees in one transaction, unless the floor is no longer at `from`. */

@@ -38,7 +38,9 @@ export class RevisionLog implements Backend {
   }
 
   async read(key: string): Promise<Entry | undefined> {
-    const { sequence, token, value } = checkMeta(this.#tables, await this.#dialect.newest(key))
+    const row = await this.#dialect.newest(key)
+    this.#checkKept(row, undefined)
+    const { sequence, token, value } = row!
     return value === null ? undefined : { key, value, revision: revisionOf(sequence!, token) }
   }
 
@@ -108,8 +110,9 @@ export class RevisionLog implements Backend {
     const appends = commits.map((commit) => ({ ...commit, token: newToken(this.#environment.random) }))
     const sequences = await this.#dialect.append(appends)
     if (!sequences) {
-      await this.#meta()
-      throw new UnavailableError('The store changed its format during a write')
+      // A read names the cause.
+      await this.read(commits[0]!.key)
+      throw new UnavailableError('The store was restored or changed its format during a write')
     }
     return appends.map(({ key, token }, index) => {
       if (sequences[index] === null) return undefined

@@ -38,6 +38,11 @@ export function metaRow({ meta }: Tables): string {
   return `(SELECT format, floor, head FROM ${meta} LIMIT 1) AS meta`
 }
 
+/** The token of the newest commit. It is null while a restore has brought the meta row and not the log. */
+export function headToken({ log }: Tables): string {
+  return `(SELECT token FROM ${log} WHERE sequence = head)`
+}
+
 /**
  * Takes the first key, the key to stop before, a number of keys, and a sequence number or null for the head. It hops
  * from key to key, so a key with a long history costs no more than another. Deleted keys count, and have no value.

@@ -191,6 +191,18 @@ export function testRevisionLog(newDatabase) {
     await expect(open()).rejects.toThrow(/damaged, or is being restored/)
   })
 
+  it('neither takes an object for absent nor writes over it while a restore has yet to bring the log', async () => {
+    const { open, sql } = await setUp()
+    const storage = await open({ historyMs: Infinity })
+    const saved = await put(storage, 'a', { count: 1 })
+    await sql('CREATE TABLE saved_log AS SELECT * FROM reconcilekit_log')
+    await sql('DELETE FROM reconcilekit_log')
+    await expect.soft(storage.get(Widget, ref('a'))).rejects.toThrow(/damaged, or is being restored/)
+    await expect(storage.create(Widget, { metadata: ref('a') })).rejects.toThrow(/damaged, or is being restored/)
+    await sql('INSERT INTO reconcilekit_log SELECT * FROM saved_log')
+    expect(await storage.get(Widget, ref('a'))).toEqual(saved)
+  })
+
   it('finishes the writes that are under way before it closes, and drops those that were aborted', async () => {
     const { open } = await setUp()
     const storage = await open({ historyMs: Infinity })

@@ -1,8 +1,8 @@
 import { backoffMs, type Environment, sleep, type StorageError } from '@reconcilekit/core'
 import { Batches } from '../batches.ts'
 import { type Dialect, type Query, timeoutMs } from '../dialect.ts'
-import type { LogRow, Tables } from '../format.ts'
-import { freedRows, metaRow, newestOf, raiseFloor } from '../statements.ts'
+import type { Tables } from '../format.ts'
+import { freedRows, headToken, metaRow, newestOf, raiseFloor, type SnapshotRow } from '../statements.ts'
 import { topicOf } from '../wakeups.ts'
 import { lockTimeout } from './schema.ts'
 
@@ -28,15 +28,15 @@ export function postgresStatements(
   }
 
   const readKeys = `
-    SELECT meta.*, sequence, token, name AS key, value
+    SELECT meta.*, ${headToken(tables)} AS at_token, sequence, token, name AS key, value
     FROM ${metaRow(tables)} CROSS JOIN json_array_elements_text($1) AS wanted (name)
     LEFT JOIN LATERAL (SELECT sequence, token, value ${newestOf(tables, 'name')}) AS newest ON true`
   // Most writes begin with a read, and a round trip costs more than the lookup.
-  const reads = new Batches<string, LogRow | undefined>({
+  const reads = new Batches<string, SnapshotRow | undefined>({
     clock,
     share: () => 1 / keysPerRead,
     async send(keys) {
-      const rows = await query<LogRow>(readKeys, [JSON.stringify([...new Set(keys)])])
+      const rows = await query<SnapshotRow>(readKeys, [JSON.stringify([...new Set(keys)])])
       return keys.map((key) => rows.find((row) => row.key === key))
     },
   })

@@ -36,7 +36,7 @@ function createAppend(tables: Tables): string {
     BEGIN
       IF current_setting('synchronous_commit') = 'off' THEN SET LOCAL synchronous_commit = on; END IF;
       SELECT head INTO tip FROM ${meta} WHERE format = ${format} FOR UPDATE;
-      IF NOT FOUND THEN RETURN NULL; END IF;
+      IF NOT EXISTS (SELECT FROM ${log} WHERE sequence = tip) THEN RETURN NULL; END IF;
       FOR position IN 0 .. jsonb_array_length(commits) - 1 LOOP
         item := commits -> position;
         -- Backwards, to end on the commit's own key.

@@ -1,7 +1,7 @@
 import type { Append, Dialect } from '../dialect.ts'
-import { format, type LogRow, type Tables } from '../format.ts'
+import { format, type Tables } from '../format.ts'
 import { revisionOf } from '../revision.ts'
-import { freedRows, newestOf, raiseFloor } from '../statements.ts'
+import { freedRows, headToken, newestOf, raiseFloor, type SnapshotRow } from '../statements.ts'
 import type { DatabaseFile } from './database-file.ts'
 import { announceCommit, walDoorbell } from './doorbell.ts'
 
@@ -14,8 +14,10 @@ interface Newest {
 export function sqliteDialect(file: DatabaseFile, tables: Tables): Dialect {
   const { meta, log } = tables
   const sql = {
-    read: `SELECT * FROM ${meta} LEFT JOIN (SELECT sequence, token, key, value ${newestOf(tables, '$1')})`,
-    head: `SELECT head FROM ${meta} WHERE format = ${format}`,
+    read: `
+      SELECT *, ${headToken(tables)} AS at_token
+      FROM ${meta} LEFT JOIN (SELECT sequence, token, key, value ${newestOf(tables, '$1')})`,
+    head: `SELECT head FROM ${meta} WHERE format = ${format} AND ${headToken(tables)} IS NOT NULL`,
     newest: `SELECT sequence, token, octet_length(value) AS size ${newestOf(tables, '$1')}`,
     insert: `INSERT INTO ${log} (sequence, token, previous, key, value) VALUES ($1, $2, $3, $4, $5)`,
     advance: `UPDATE ${meta} SET head = $1`,
@@ -40,7 +42,7 @@ export function sqliteDialect(file: DatabaseFile, tables: Tables): Dialect {
 
   return {
     query: file.query,
-    newest: async (key) => (await file.query<LogRow>(sql.read, [key]))[0],
+    newest: async (key) => (await file.query<SnapshotRow>(sql.read, [key]))[0],
     async append(commits) {
       const sequences = await file.transaction(() => append(commits))
       announceCommit(file)
