@@ -12,6 +12,9 @@ export interface PostgresPool {
   connect(): Promise<unknown>
 }
 
+/** After a failover, a connection may lead to a standby for as long as it is kept, though the name has moved on. */
+const readOnly = '25006'
+
 const ignore = (): void => {}
 
 /** Borrows a connection for one statement at a time, so a pool of any size will do. */
@@ -43,7 +46,8 @@ export class Connections {
           client.off('error', ignore).release()
           return rows as Row[]
         } catch (error) {
-          if ((error as { severity?: string }).severity === 'ERROR') client.off('error', ignore).release()
+          const { severity, code } = error as { severity?: string; code?: string }
+          if (severity === 'ERROR' && code !== readOnly) client.off('error', ignore).release()
           else discard(client)
           if ((error as StorageError).reason === timedOut) this.#discardIdle()
           throw error

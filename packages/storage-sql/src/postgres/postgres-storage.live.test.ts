@@ -135,6 +135,15 @@ describe('opening', () => {
     expect(await names(storage)).toEqual(['a'])
   })
 
+  it('leaves a connection that cannot write, as one to a former primary after a failover', async () => {
+    const pool = newPool((await newSchema()).url, { max: 1 })
+    const storage = await open({ pool, historyMs: Infinity })
+    await pool.query('SET default_transaction_read_only = on')
+    await expect(put(storage, 'a')).rejects.toMatchObject({ name: 'UnavailableError', reason: '25006' })
+    await put(storage, 'a')
+    expect(await names(storage)).toEqual(['a'])
+  })
+
   it('refuses a database that cannot hold all text', async () => {
     await server.sql("CREATE DATABASE latin TEMPLATE template0 ENCODING 'LATIN1'")
     await expect(open({ url: edited(server.url, { pathname: 'latin' }) })).rejects.toThrow('must be UTF8, not LATIN1')
