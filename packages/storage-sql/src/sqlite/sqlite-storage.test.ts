@@ -1,5 +1,6 @@
 import { copyFileSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs'
 import { DatabaseSync } from 'node:sqlite'
+import { inspect } from 'node:util'
 import { InvalidError, UnsupportedError } from '@reconcilekit/core'
 import { fakeClock } from '@reconcilekit/core/testing'
 import { testStorage, Widget } from '@reconcilekit/storage/testing'
@@ -72,6 +73,12 @@ describe('opening', () => {
     for (const path of ['', ':memory:', undefined]) await expect(open(path)).rejects.toThrow(/^path must name a file/)
     await expect(open(tempFile('missing/store.db'))).rejects.toThrow(/store\.db: its folder does not exist/)
     await expect(open(tempFile('.'))).rejects.toThrow(/^Cannot open the SQLite file/)
+  })
+
+  it('refuses a URL for a path, without quoting its password', async () => {
+    const error = await open('postgres://ada:hunter2@db.invalid/shop').catch((thrown) => thrown)
+    expect(inspect(error)).not.toContain('hunter2')
+    expect(error.message).toMatch(/^path must name a file, not a URL/)
   })
 
   const overwrite = (path, offset) => writeFileSync(path, readFileSync(path).fill(0xff, offset, offset + 600))

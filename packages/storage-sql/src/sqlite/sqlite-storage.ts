@@ -23,6 +23,8 @@ export async function sqliteStorage(options: SqliteStorageOptions): Promise<Back
       `path must name a file, got ${JSON.stringify(path)}. For a store in memory, use memoryStorage()`,
     )
   }
+  // Such as a DATABASE_URL, whose password the errors below would quote.
+  if (/^\W*\w[\w+:]+:\/\//.test(path)) throw new TypeError('path must name a file, not a URL')
   const tables = tablesOf(options)
   const surroundings = environment(options)
   const file = new DatabaseFile(await import('node:sqlite'), resolve(path), tables, surroundings)
