@@ -35,6 +35,7 @@ it.each([
   [{ tls: { cert: pem, key: pem } }, /cannot be used/],
   [{ auth: { password: 'hunter2' } }, /username and a password/],
   [{ prefix: '' }, /prefix must/],
+  [{ prefix: '/reconcilekit/marks' }, /would sweep it away/],
   [{ timeoutMs: 0 }, /timeoutMs must/],
   [{ compaction: true }, /compaction must/],
 ])('refuses %j by its cause, and quotes no secret', (options, message) => {

@@ -43,6 +43,9 @@ export function checkOptions(options: EtcdOptions): Settings {
   if (typeof prefix !== 'string' || !/^[!-~]{1,200}$/.test(prefix)) {
     throw new TypeError(`prefix must be 1 to 200 ASCII characters without spaces, got ${JSON.stringify(prefix)}`)
   }
+  if (/\/marks(\/|$)/.test(prefix)) {
+    throw new TypeError('prefix cannot have a folder named "marks": a store under the folder above would sweep it away')
+  }
   if (auth && !(auth.username && typeof auth.username === 'string' && typeof auth.password === 'string')) {
     throw new TypeError('auth must have a username and a password, both as text')
   }
