@@ -38,6 +38,14 @@ export function parseServerUrl(text: string): URL {
   return url
 }
 
+/** A file's content, plain or in base64, is sometimes given for its path, and must not be quoted as one. */
+export function refuseContent(setting: string, path: string): void {
+  // The last two start PEM text, and its base64.
+  if (/\n|[^/\\]{256}|^[^]{1024}|-----BEGIN|LS0tLS1CRUdJT/.test(path)) {
+    throw new Error(`${setting} must be the path of a file, not its content`)
+  }
+}
+
 export function isLoopback({ hostname }: URL): boolean {
   return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname)
 }

@@ -66,6 +66,12 @@ describe('start-up fails with the cause, and without the secret', () => {
     ['a token of another type', at(1, { token: [secret] }), /token must be a string/],
     ['a broken token', at(1, { token: `${secret}\n${secret}` }), /token is empty, or holds/],
     ['a missing token file', at(1, { tokenFile: 'absent' }), /ENOENT.*absent/],
+    ['a token in place of its file', at(1, { tokenFile: secret.repeat(50) }), /token file must be the path/],
+    [
+      'a key in place of its file',
+      at(1, { 'client-key': btoa('-----BEGIN PRI') + secret }),
+      /key file must be the path/,
+    ],
     ['half of a pair', at(1, { 'client-key-data': btoa(secret) }), /given together/],
     [
       'a bad pair',
@@ -89,6 +95,11 @@ describe('start-up fails with the cause, and without the secret', () => {
     ['two sources', { server: { url: 'https://127.0.0.1:1' }, context: 'x' }, /either server/],
     ['content in place of a path', { kubeconfig: `users:\n- token: ${secret}` }, /must be the path/],
     ['content in KUBECONFIG', { env: { KUBECONFIG: secret.repeat(50) } }, /must be the path/],
+    [
+      'a key in place of keyFile',
+      { server: { url: 'https://127.0.0.1:1', keyFile: `-----BEGIN PRIVATE KEY-----\n${secret}` } },
+      /key file must be the path/,
+    ],
     ['a bad authority', { server: { url: 'https://127.0.0.1:1', ca: secret } }, /not a PEM certificate/],
   ])('for %s', (_, options, message) => expectRefusal(options, message))
 

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs'
 import { isIPv6 } from 'node:net'
 import { delimiter, join } from 'node:path'
-import { type Access, type CredentialSources, parseServerUrl } from './access.ts'
-import { readKubeconfig, refuseContent } from './kubeconfig.ts'
+import { type Access, type CredentialSources, parseServerUrl, refuseContent } from './access.ts'
+import { readKubeconfig } from './kubeconfig.ts'
 
 export interface ServerOptions extends CredentialSources {
   /** Such as `https://cluster.example.com:6443`. */

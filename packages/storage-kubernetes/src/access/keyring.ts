@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises'
 import { createSecureContext, type SecureContext } from 'node:tls'
 import { type Environment, ForbiddenError, toError } from '@reconcilekit/core'
 import { SharedTask } from '../shared-task.ts'
-import type { Access, PluginCredentials } from './access.ts'
+import { type Access, type PluginCredentials, refuseContent } from './access.ts'
 
 export interface Credentials {
   readonly token: string | undefined
@@ -75,20 +75,27 @@ export class Keyring {
 
   async #read(fromPlugin: PluginCredentials | undefined): Promise<Credentials> {
     const access = this.#access
-    const read = async (file: string | undefined): Promise<string | undefined> => file && readFile(file, 'utf8')
-    const token = (fromPlugin?.token ?? (await read(access.tokenFile)) ?? access.token)?.trim()
+    const token = (fromPlugin?.token ?? (await readIfNamed('token', access.tokenFile)) ?? access.token)?.trim()
     if (token !== undefined && !/^[\x21-\x7e]+$/.test(token)) {
       throw new Error('the token is empty, or holds spaces, line breaks or other characters that no token has')
     }
-    const ca = access.ca ?? (await read(access.caFile))
-    const cert = fromPlugin?.cert ?? access.cert ?? (await read(access.certFile))
-    const key = fromPlugin?.key ?? access.key ?? (await read(access.keyFile))
+    const ca = access.ca ?? (await readIfNamed('authority', access.caFile))
+    const cert = fromPlugin?.cert ?? access.cert ?? (await readIfNamed('certificate', access.certFile))
+    const key = fromPlugin?.key ?? access.key ?? (await readIfNamed('key', access.keyFile))
 
     const certificates = [ca, cert, key].join('\0')
     const tls = certificates === this.#certificates ? this.#current!.tls : secureContext(ca, cert, key)
     this.#certificates = certificates
     return { token, tls }
   }
+}
+
+async function readIfNamed(what: string, file: string | undefined): Promise<string | undefined> {
+  if (!file) return file
+  return readFile(file, 'utf8').catch((error: unknown) => {
+    refuseContent(`the ${what} file`, file)
+    throw error
+  })
 }
 
 function secureContext(ca?: string, cert?: string, key?: string): SecureContext {

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises'
 import { toError } from '@reconcilekit/core'
-import { type Access, parseServerUrl } from './access.ts'
+import { type Access, parseServerUrl, refuseContent } from './access.ts'
 import { oidcPlugin } from './client-node.ts'
 import { execPlugin } from './exec-plugin.ts'
 import { Section } from './section.ts'
@@ -35,11 +35,6 @@ export async function readKubeconfig(
     proxy: proxyOf(cluster),
     ...(userName !== undefined && identityOf(find('user', userName), cluster, env)),
   }
-}
-
-/** A kubeconfig's content, plain or in base64, is sometimes given for its path, and must not be quoted as one. */
-export function refuseContent(setting: string, path: string): void {
-  if (/\n|[^/\\]{256}|^[^]{1024}/.test(path)) throw new Error(`${setting} must be the path of a file, not its content`)
 }
 
 async function parseFile(file: string): Promise<Section> {
