@@ -31,6 +31,12 @@ export function checkNamespace(kind: AnyKind, namespace: string | undefined): vo
   }
 }
 
+/** @throws InvalidError unless `limit` is absent, or can be the size of a page. */
+export function checkLimit(limit: number | undefined): void {
+  if (limit === undefined || (Number.isInteger(limit) && limit > 0)) return
+  throw new InvalidError(`limit must be a positive integer, got ${limit}`)
+}
+
 /** @throws InvalidError unless `ref` can name an object of this kind, as one segment of a path or key. */
 export function checkRef(kind: AnyKind, { namespace, name }: Partial<ObjectRef>): void {
   if (typeof name !== 'string' || name === '') throw new InvalidError(`${kind.kind} needs a name`)

@@ -1,6 +1,6 @@
 import {
   type AnyKind,
-  checkNumber,
+  checkLimit,
   checkRevision,
   isRecord,
   type ListOptions,
@@ -41,7 +41,8 @@ export async function list(
   }
   const parse = options.keepManagedFields ? undefined : parseSkippingManagedFields
   const items: StoredObject[] = []
-  let limit = checkNumber('limit', options.limit ?? pageSize, 'a positive integer')
+  checkLimit(options.limit)
+  let limit = options.limit ?? pageSize
   let token = options.continue
 
   for (;;) {

@@ -1,6 +1,7 @@
 import {
   type AnyKind,
   type CallOptions,
+  checkLimit,
   checkNamespace,
   checkRef,
   checkRevision,
@@ -52,9 +53,7 @@ export class Reader {
 
   async list(kind: AnyKind, options: ListOptions = {}): Promise<Page<StoredObject>> {
     const view = viewOf(kind, options)
-    if (options.limit !== undefined && !(Number.isInteger(options.limit) && options.limit > 0)) {
-      throw new InvalidError(`limit must be a positive integer, got ${options.limit}`)
-    }
+    checkLimit(options.limit)
     for (let attempt = 1; ; attempt++) {
       try {
         return await this.#page(view, options)

@@ -45,6 +45,7 @@ export const listChecks: Checks = {
     }
     await refused('A malformed selector', InvalidError, t.list({ labels: 'app in web' }))
     await refused('A malformed page token', InvalidError, t.list({ limit: 1, continue: 'not a token' }))
+    for (const limit of [0, 1.5]) await refused(`A limit of ${limit}`, InvalidError, t.list({ limit }))
   },
 
   async 'a metadata-only object has no body, and cannot be written back'(t) {
