@@ -149,3 +149,17 @@ describe('a cleanup that applies a child', () => {
     expect(await names(Bill)).toEqual(['refund'])
   })
 })
+
+it("adds the finalizer when the run's own write makes the object need it", async () => {
+  const { add, start, get } = rig()
+  await start(
+    controller({
+      name: 'billing',
+      for: Order,
+      reconcile: (_, ctx) => ctx.setStatus({ charged: true }),
+      finalizer: { name: 'shop.example.com/refund', when: (order) => !!order.status?.charged, cleanup() {} },
+    }),
+  )
+  await add(Order, 'tea')
+  expect((await get(Order, 'tea')).metadata.finalizers).toEqual(['shop.example.com/refund'])
+})

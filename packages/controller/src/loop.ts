@@ -187,7 +187,10 @@ export class Loop {
     const flight = this.#keys.get(key)?.flight
     if (flight?.attempt.writes.concerns(cache, change)) {
       if (!flight.ending) return void flight.undecided.push(notice)
-      if (flight.attempt.writes.explains(cache, change, wasRead, flight.ending)) return
+      const isUpdateOfKey = cache === this.#scope.primary && change.key === key && change.type === 'update'
+      const mustRun =
+        flight.ending !== 'failed' && isUpdateOfKey && this.#router.altersFinalizer(change.old, change.object)
+      if (!mustRun && flight.attempt.writes.explains(cache, change, wasRead, flight.ending)) return
     }
     this.#wake(key, { type: change.type, object: describeObject(cache.kind, change.object.metadata) })
   }

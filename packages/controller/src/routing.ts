@@ -47,12 +47,23 @@ export class Router {
     return kind.namespaced ? keyOf(ref) : ref.name
   }
 
+  /** Whether an update changes the primary's need of the finalizer, which deserves a run whoever made it. */
+  altersFinalizer(before: StoredObject, after: StoredObject): boolean {
+    const { finalizer } = this.#scope.controller
+    try {
+      return finalizer?.when?.(before) !== finalizer?.when?.(after)
+    } catch {
+      // The run will meet the same error, and report it.
+      return true
+    }
+  }
+
   #passes(before: StoredObject, after: StoredObject): boolean {
     const { filter, finalizer } = this.#scope.controller
     if (!filter || before.metadata.deletionTimestamp !== after.metadata.deletionTimestamp) return true
     if (finalizer && !jsonEqual(before.metadata.finalizers, after.metadata.finalizers)) return true
     try {
-      return filter(before, after) || finalizer?.when?.(before) !== finalizer?.when?.(after)
+      return filter(before, after) || this.altersFinalizer(before, after)
     } catch (error) {
       this.#onError(toError(error), 'A change filter threw')
       return true
