@@ -163,3 +163,25 @@ it("adds the finalizer when the run's own write makes the object need it", async
   await add(Order, 'tea')
   expect((await get(Order, 'tea')).metadata.finalizers).toEqual(['shop.example.com/refund'])
 })
+
+it('does not let an update built from the cache erase the finalizer that the run has just added', async () => {
+  const { add, start, get, pauseWatch, clock } = rig()
+  await add(Order, 'tea')
+  const resume = pauseWatch(Order)
+  await start(
+    controller({
+      name: 'billing',
+      for: Order,
+      writes: [Order],
+      async reconcile(_, ctx) {
+        const order = ctx.get(Order, { name: 'tea' })
+        if (!order.spec.seen) await ctx.update(Order, { ...order, spec: { seen: true } })
+      },
+      finalizer: { name: 'shop.example.com/refund', cleanup() {} },
+    }),
+  )
+  expect((await get(Order, 'tea')).metadata.finalizers).toEqual(['shop.example.com/refund'])
+  await resume()
+  await clock.advance(100)
+  expect((await get(Order, 'tea')).spec).toEqual({ seen: true })
+})

@@ -35,6 +35,8 @@ async function setFinalizer(attempt: Attempt, name: string, isWanted: boolean): 
   const others = whole.metadata.finalizers?.filter((finalizer) => finalizer !== name) ?? []
   const draft = { ...whole, metadata: { ...whole.metadata, finalizers: isWanted ? [...others, name] : others } }
   const written = await sendObject(attempt, attempt.scope.primary, 'update', draft)
+  // An update built from the cache's copy would undo this.
+  attempt.writes.seal(attempt.scope.primary.resource, attempt.key)
   const cached = attempt.primary!
   if (!isTrimmed(cached)) return written
   const { finalizers, resourceVersion } = written.metadata

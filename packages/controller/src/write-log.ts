@@ -12,6 +12,8 @@ export interface Write {
   readonly target: ObjectMeta
   /** Absent until the response is in. */
   outcome?: WriteOutcome
+  /** No later write may replace this one unseen. */
+  isSealed?: boolean
 }
 
 export type WriteOutcome =
@@ -64,12 +66,17 @@ export class WriteLog {
   /** Follows a version through this run's own writes, so that they do not conflict with each other. */
   chain(resource: string, objectKey: string, version: string): string {
     let latest = version
-    for (const { target, outcome } of this.#to(resource, objectKey)) {
-      if (outcome?.type === 'written' && target.resourceVersion === latest) {
+    for (const { target, outcome, isSealed } of this.#to(resource, objectKey)) {
+      if (outcome?.type === 'written' && !isSealed && target.resourceVersion === latest) {
         latest = outcome.object.metadata.resourceVersion
       }
     }
     return latest
+  }
+
+  /** Makes a write that was built before those so far conflict, rather than be chained past them. */
+  seal(resource: string, objectKey: string): void {
+    for (const write of this.#to(resource, objectKey)) write.isSealed = true
   }
 
   /** Whether a change need not wake the settled run's key. `wasRead`: the key asked for this object by reading it. */
