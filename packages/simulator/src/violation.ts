@@ -1,4 +1,4 @@
-import { toError } from '@reconcilekit/core'
+import { isRecord, toError } from '@reconcilekit/core'
 
 /** A rule that a run broke. */
 export class Violation extends Error {
@@ -22,6 +22,8 @@ export function violationOf<State>(
     if (result === true || result === undefined) return undefined
     if (result === false) return new Violation(name, `${name} does not hold.`)
     if (result instanceof Promise) result.catch(() => {})
+    // An arrow function around `expect(…).toBe(…)` returns the assertion, whatever its type says.
+    else if (isRecord(result)) return undefined
     return new Violation(name, `${name} must be synchronous, and return a boolean or nothing.`)
   } catch (cause) {
     return new Violation(name, `${name} does not hold: ${toError(cause).message}`, { cause })
