@@ -100,8 +100,8 @@ it('keeps thousands of keys in order as they come and go', () => {
 })
 
 it('keeps the heap flat through create-and-delete cycles, with one live and one stalled watcher', () => {
-  const script = fileURLToPath(new URL('../bench/churn.ts', import.meta.url))
-  const output = execFileSync(process.execPath, ['--expose-gc', '--conditions=@reconcilekit/source', script, '40000'])
+  const script = fileURLToPath(new URL('../test/churn.ts', import.meta.url))
+  const output = execFileSync(process.execPath, ['--expose-gc', '--conditions=@reconcilekit/source', script])
   // That is 25 bytes a cycle, less than one key.
   expect(JSON.parse(output).heapGrowthBytes).toBeLessThan(1_000_000)
 })

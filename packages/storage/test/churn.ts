@@ -1,9 +1,7 @@
-// Measures how the heap grows over create-and-delete cycles, once history is full.
-// Usage: node --expose-gc --conditions=@reconcilekit/source bench/churn.ts [CYCLES]
+// Prints how the heap grows over create-and-delete cycles, once history is full. It needs --expose-gc.
 import { memoryStorage } from '@reconcilekit/storage'
 import { Widget } from '@reconcilekit/storage/testing'
 
-const cycles = Number(process.argv[2] ?? 1_000_000)
 const storage = memoryStorage()
 const { revision: after } = await storage.list(Widget)
 const stalled = storage.watch(Widget, { after })[Symbol.asyncIterator]()
@@ -25,7 +23,7 @@ async function heapAfter(count: number): Promise<number> {
 
 const watching = watch()
 const before = await heapAfter(12_000)
-const heapGrowthBytes = (await heapAfter(cycles)) - before
+const heapGrowthBytes = (await heapAfter(40_000)) - before
 await storage.close()
 await Promise.all([watching, stalled.return?.()])
-console.log(JSON.stringify({ cycles, events, heapGrowthBytes }))
+console.log(JSON.stringify({ events, heapGrowthBytes }))
