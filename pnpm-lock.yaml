@@ -23,9 +23,6 @@ importers:
       p-queue:
         specifier: ^10.0.0
         version: 10.0.0
-      yaml:
-        specifier: ^2.9.1
-        version: 2.9.1
     devDependencies:
       '@arethetypeswrong/cli':
         specifier: 0.18.5
@@ -487,9 +484,9 @@ importers:
       '@reconcilekit/core':
         specifier: workspace:^
         version: link:../core
-      yaml:
-        specifier: ^2.9.1
-        version: 2.9.1
+      js-yaml:
+        specifier: ^5.6.2
+        version: 5.6.2
     devDependencies:
       '@kubernetes/client-node':
         specifier: ^2.0.2

@@ -56,6 +56,10 @@ describe('start-up fails with the cause, and without the secret', () => {
   it.each([
     ['bad YAML', `users:\n- user:\n    token: ${secret}: [\n`, /config is not valid YAML at line 3/],
     ['an unknown alias', `token: *${secret}`, /not valid YAML/],
+    ['an unknown tag', `token: !${secret} x`, /not valid YAML at line 1: unknown/],
+    ['an unknown tag handle', `token: !${secret}!a x`, /not valid YAML at line 1/],
+    ['a repeated field', `token: ${secret}\ntoken: ${secret}`, /not valid YAML at line 2: duplicate/],
+    ['two documents', `token: ${secret}\n---\ntoken: ${secret}`, /several YAML documents/],
     ['a bare token', secret, /top level must be a mapping/],
     ['an empty file', '', /no current-context/],
     ['an unknown context', { ...at(1), 'current-context': 'y' }, /no context "y"; it has x/],

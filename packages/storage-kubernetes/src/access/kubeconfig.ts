@@ -38,7 +38,7 @@ export async function readKubeconfig(
 }
 
 async function parseFile(file: string): Promise<Section> {
-  const { parseDocument } = await import('yaml')
+  const { loadAll, YAML11_SCHEMA, YAMLException } = await import('js-yaml')
   let text: string
   try {
     text = new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file))
@@ -46,20 +46,18 @@ async function parseFile(file: string): Promise<Section> {
     refuseContent('kubeconfig', file)
     throw new Error(`cannot read the kubeconfig ${file}: ${toError(error).message}`)
   }
-  // Kubernetes reads YAML 1.1. The parser's messages quote the text, so only their code and place are passed on.
-  const document = parseDocument(text, { version: '1.1', logLevel: 'error' })
-  const [fault] = document.errors
-  if (fault) {
-    const problem = fault.code.toLowerCase().replaceAll('_', ' ')
-    throw new Error(`${file} is not valid YAML at line ${fault.linePos?.[0].line}: ${problem}`)
-  }
-  let value: unknown
+  let documents: unknown[]
   try {
-    value = document.toJS()
-  } catch {
-    throw new Error(`${file} is not valid YAML: an alias (*) or merge (<<) cannot be resolved`)
+    // Kubernetes reads YAML 1.1.
+    documents = loadAll(text, { schema: YAML11_SCHEMA })
+  } catch (error) {
+    // The parser quotes the text, so only the place and the words before any quotation are passed on.
+    const { mark, reason = '' } = error instanceof YAMLException ? error : {}
+    const problem = /^[a-z ,-]*/i.exec(reason)![0].trim()
+    throw new Error(`${file} is not valid YAML${mark ? ` at line ${mark.line + 1}` : ''}: ${problem}`)
   }
-  return new Section(file, value ?? {})
+  if (documents.length > 1) throw new Error(`${file} holds several YAML documents, and a kubeconfig is one`)
+  return new Section(file, documents[0] ?? {})
 }
 
 function proxyOf(cluster: Section): URL | undefined {
