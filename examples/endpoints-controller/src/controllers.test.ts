@@ -161,9 +161,12 @@ it('deletes what a Service left while it was down, and nothing of anyone else', 
   }
   await store.load(Endpoints, { metadata: { ...web, name: 'unlabelled' } })
   await store.load(Endpoints, { metadata: { ...web, name: 'theirs', labels } })
-  await store.load(EndpointSlice, { metadata: { ...web, name: 'theirs', labels }, addressType: 'IPv4' })
-  // As on a cluster whose garbage collector does not run.
-  await start(store, { capabilities: { garbageCollection: true } })
+  const ownerReferences = [{ apiVersion: 'v1', kind: 'Service', name: 'absent', uid: 'gone', controller: true }]
+  await store.load(EndpointSlice, {
+    metadata: { ...web, name: 'theirs', labels, ownerReferences },
+    addressType: 'IPv4',
+  })
+  await start(store)
   const left = [...(await store.list(Endpoints)).items, ...(await slices(store))]
   expect(left.map(({ metadata }) => metadata.name)).toEqual(['theirs', 'unlabelled', 'theirs'])
 })

@@ -79,6 +79,7 @@ function publisher<T>(name: string, kind: Kind<T>, reads: readonly AnyKind[], ou
     reads: [Pods, ...reads],
     writes: [kind],
     uses: ['create', 'update', 'delete', 'event'],
+    collectOrphans: false, // The sweepers do that, for our own outputs alone.
     // A run is a few small writes, and its Service goes unserved for as long as one hangs.
     timeoutMs: 20_000,
     async reconcile(service, ctx) {
@@ -116,6 +117,7 @@ function sweeper(
     reads: [Service],
     writes: [kind],
     uses: ['delete'],
+    collectOrphans: false,
     filter: labelsChanged,
     async reconcile({ metadata }, ctx) {
       const name = serviceOf(metadata)

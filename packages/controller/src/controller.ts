@@ -60,6 +60,9 @@ export interface ControllerOptions<For extends AnyKind, Read extends AnyKind, Wr
   /** Called before the first run of each term. Forget what you remember here: another leader may have been at work. */
   readonly onStart?: () => void
 
+  /** Where the store does not, deletes anyone's objects of the kinds in `writes` whose owners are gone. @default true */
+  readonly collectOrphans?: boolean
+
   /** How many keys run at once. @default 16 */
   readonly concurrency?: number
   /** When a run's `ctx.signal` aborts. @default 60_000 */

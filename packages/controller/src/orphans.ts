@@ -18,7 +18,8 @@ const recheckMs = 60_000
 /** Does Kubernetes' garbage collection for a store that has none: one controller for each kind that is written. */
 export function orphanCollectors(controllers: readonly Controller[], storage: Storage): Controller[] {
   const families = new Map<unknown, { child: AnyKind; owners: AnyKind[] }>()
-  for (const { for: owner, writes } of controllers) {
+  for (const { for: owner, writes, collectOrphans = true } of controllers) {
+    if (!collectOrphans) continue
     for (const child of writes) {
       const family = families.get(cacheIdOf(child)) ?? { child, owners: [] }
       family.owners.push(owner)
