@@ -6,8 +6,8 @@ import example from './tsup.example.ts'
 const options: Options = {
   ...example,
   entry: globSync(['src/index.ts', 'src/*/index.ts']),
-  // Other packages' types come from their built declarations.
-  dts: { compilerOptions: { customConditions: [] } },
+  // Declarations take most of the time, and running an example needs none. Other packages' come from their builds.
+  dts: !process.env.SKIP_DECLARATIONS && { compilerOptions: { customConditions: [] } },
 }
 
 export default options

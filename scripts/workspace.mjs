@@ -46,6 +46,7 @@ if (first === '--example') {
     console.error(`Name an example: ${names.join(', ')}`)
     process.exit(2)
   }
+  env.SKIP_DECLARATIONS = '1'
   build('build', `--filter=./examples/${rest[0]}`)
   run(['pnpm', '--silent', '--dir', join('examples', rest[0]), 'start'], 'inherit')
 } else {
