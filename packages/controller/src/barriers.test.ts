@@ -309,17 +309,17 @@ describe('the writes of one run', () => {
 })
 
 it('never shows the next run an object that the last one created and deleted', async () => {
-  const { add, start, tapped, clock } = rig()
-  const watch = tapped.watch
-  tapped.watch = async function* (kind, options) {
+  const t = rig()
+  const watch = t.tapped.watch
+  t.tapped.watch = async function* (kind, options) {
     for await (const event of watch(kind, options)) {
-      if (kind === Bill && event.type !== 'bookmark') await sleep(clock, 100)
+      if (kind === Bill && event.type !== 'bookmark') await sleep(t.clock, 100)
       yield event
     }
   }
   const seen = []
-  await add(Order, 'tea')
-  await start(
+  await t.add(Order, 'tea')
+  await t.start(
     controller({
       name: 'probe',
       for: Order,
@@ -331,16 +331,16 @@ it('never shows the next run an object that the last one created and deleted', a
       },
     }),
   )
-  await clock.advance(1000)
+  await t.clock.advance(1000)
   expect(seen).toEqual([0, 0])
 })
 
 it('backs off when run after run swallows an unknown outcome, and still ends right', async () => {
-  const { add, start, tapped, clock, calls, names } = rig()
-  const apply = tapped.apply
-  tapped.apply = () => Promise.reject(new UnavailableError('The webhook is down'))
-  await add(Order, 'tea')
-  await start(
+  const t = rig()
+  const apply = t.tapped.apply
+  t.tapped.apply = () => Promise.reject(new UnavailableError('The webhook is down'))
+  await t.add(Order, 'tea')
+  await t.start(
     controller({
       name: 'billing',
       for: Order,
@@ -348,30 +348,30 @@ it('backs off when run after run swallows an unknown outcome, and still ends rig
       reconcile: (_, ctx) => ctx.apply(Bill, { metadata: { name: 'tea' } }).catch(() => {}),
     }),
   )
-  await clock.advance(60_000)
-  expect(calls.lists.length).toBeLessThan(20)
+  await t.clock.advance(60_000)
+  expect(t.calls.lists.length).toBeLessThan(20)
 
-  tapped.apply = apply
-  await clock.advance(15_000)
-  expect(await names(Bill)).toEqual(['tea'])
+  t.tapped.apply = apply
+  await t.clock.advance(15_000)
+  expect(await t.names(Bill)).toEqual(['tea'])
 })
 
 it('fails a run whose forgotten write is refused before the run returns', async () => {
-  const { add, start, clock, intercept } = rig()
-  intercept('create', () => Promise.reject(new ForbiddenError('Not allowed')))
-  await add(Order, 'tea')
-  const running = await start(
+  const t = rig()
+  t.intercept('create', () => Promise.reject(new ForbiddenError('Not allowed')))
+  await t.add(Order, 'tea')
+  const running = await t.start(
     controller({
       name: 'billing',
       for: Order,
       writes: [Bill],
       async reconcile(_, ctx) {
         void ctx.create(Bill, { metadata: { name: 'tea' } })
-        await sleep(clock, 100)
+        await sleep(t.clock, 100)
       },
     }),
   )
-  await clock.advance(100)
+  await t.clock.advance(100)
   expect(running.explain('billing', ref('tea')).lastError).toBe('ForbiddenError: Not allowed')
 })
 
@@ -379,28 +379,28 @@ describe('a conflict on the primary, behind a change filter', () => {
   const patient = { name: 'billing', for: Order, filter: generationChanged, backoff: { baseMs: 60_000 } }
 
   it.each(['before', 'after'])('is retried once the cache has moved, %s the refusal', async (when) => {
-    const { add, start, intercept, edit, get, pauseWatch } = rig()
-    await start(controller({ ...patient, reconcile: (_, ctx) => ctx.setStatus({ billed: true }) }))
+    const t = rig()
+    await t.start(controller({ ...patient, reconcile: (_, ctx) => ctx.setStatus({ billed: true }) }))
     let resume
-    intercept('updateStatus', async (commit) => {
-      if (when === 'after') resume = pauseWatch(Order)
-      await edit(Order, 'tea', (order) => (order.metadata.labels = { rush: 'yes' }))
+    t.intercept('updateStatus', async (commit) => {
+      if (when === 'after') resume = t.pauseWatch(Order)
+      await t.edit(Order, 'tea', (order) => (order.metadata.labels = { rush: 'yes' }))
       return commit()
     })
-    await add(Order, 'tea')
-    await add(Price, 'unrelated')
+    await t.add(Order, 'tea')
+    await t.add(Price, 'unrelated')
     await resume?.()
-    expect((await get(Order, 'tea')).status?.billed).toBe(true)
+    expect((await t.get(Order, 'tea')).status?.billed).toBe(true)
   })
 
   it('backs off when the run lost to its own write', async () => {
-    const { add, start } = rig()
+    const t = rig()
     let runs = 0
     const reconcile = async (_, ctx) => {
       if (++runs < 5) await Promise.all([ctx.setStatus({ a: runs }), ctx.setStatus({ b: runs })])
     }
-    const running = await start(controller({ ...patient, reconcile }))
-    await add(Order, 'tea')
+    const running = await t.start(controller({ ...patient, reconcile }))
+    await t.add(Order, 'tea')
     expect(running.explain('billing', ref('tea')).lastError).toMatch('ConflictError')
     expect(runs).toBe(1)
   })

@@ -241,7 +241,7 @@ describe('ctx.modify', () => {
 })
 
 it('lets two controllers of one owner apply different fields of a child, and come to rest', async () => {
-  const { add, start, get, calls, clock } = rig()
+  const t = rig()
   const filling = (name) =>
     controller({
       name,
@@ -250,17 +250,17 @@ it('lets two controllers of one owner apply different fields of a child, and com
       debounceMs: 10,
       reconcile: (_, ctx) => ctx.apply(Bill, { metadata: { name: 'tea' }, spec: { [name]: 1 } }),
     })
-  await start([filling('net'), filling('tax')])
-  await add(Order, 'tea')
-  await clock.advance(1000)
-  expect((await get(Bill, 'tea')).spec).toEqual({ net: 1, tax: 1 })
-  expect(calls.writes.length).toBeLessThan(5)
+  await t.start([filling('net'), filling('tax')])
+  await t.add(Order, 'tea')
+  await t.clock.advance(1000)
+  expect((await t.get(Bill, 'tea')).spec).toEqual({ net: 1, tax: 1 })
+  expect(t.calls.writes.length).toBeLessThan(5)
 })
 
 it('prunes through a view whose transform drops annotations', async () => {
-  const { add, start, edit, names } = rig()
+  const t = rig()
   const Slim = view(Bill, { transform: () => ({ metadata: {} }) })
-  await start(
+  await t.start(
     controller({
       name: 'billing',
       for: Order,
@@ -271,15 +271,15 @@ it('prunes through a view whose transform drops annotations', async () => {
       },
     }),
   )
-  await add(Order, 'tea', { bill: 'old' })
-  await edit(Order, 'tea', (order) => (order.spec.bill = 'new'))
-  expect(await names(Bill)).toEqual(['new'])
+  await t.add(Order, 'tea', { bill: 'old' })
+  await t.edit(Order, 'tea', (order) => (order.spec.bill = 'new'))
+  expect(await t.names(Bill)).toEqual(['new'])
 })
 
 it('makes a child anew when the same run has just deleted it', async () => {
-  const { add, start, edit, pauseWatch, get } = rig()
+  const t = rig()
   const uids = []
-  await start(
+  await t.start(
     controller({
       name: 'billing',
       for: Order,
@@ -290,9 +290,9 @@ it('makes a child anew when the same run has just deleted it', async () => {
       },
     }),
   )
-  await add(Order, 'tea')
-  pauseWatch(Bill)
-  await edit(Order, 'tea', (order) => (order.spec.reissue = true))
+  await t.add(Order, 'tea')
+  t.pauseWatch(Bill)
+  await t.edit(Order, 'tea', (order) => (order.spec.reissue = true))
   expect(uids[1]).not.toBe(uids[0])
-  expect((await get(Bill, 'tea')).metadata.uid).toBe(uids[1])
+  expect((await t.get(Bill, 'tea')).metadata.uid).toBe(uids[1])
 })

@@ -130,29 +130,29 @@ describe('a cleanup that applies a child', () => {
   })
 
   it('gets it, and so can let its object go', async () => {
-    const { add, start, remove, edit, names } = rig()
-    await start(refunding)
-    await add(Order, 'tea')
-    await remove(Order, 'tea')
-    expect(await names(Bill)).toEqual(['refund'])
-    await edit(Bill, 'refund', (bill) => (bill.spec = { paid: true }))
-    expect(await names(Order)).toEqual([])
+    const t = rig()
+    await t.start(refunding)
+    await t.add(Order, 'tea')
+    await t.remove(Order, 'tea')
+    expect(await t.names(Bill)).toEqual(['refund'])
+    await t.edit(Bill, 'refund', (bill) => (bill.spec = { paid: true }))
+    expect(await t.names(Order)).toEqual([])
   })
 
   it('waits until Kubernetes has finished deleting children in the foreground', async () => {
-    const { add, start, remove, edit, names } = rig()
-    await start(refunding)
-    await add(Order, 'tea', {}, { finalizers: ['foregroundDeletion'] })
-    await remove(Order, 'tea')
-    expect(await names(Bill)).toEqual([])
-    await edit(Order, 'tea', (order) => order.metadata.finalizers.shift())
-    expect(await names(Bill)).toEqual(['refund'])
+    const t = rig()
+    await t.start(refunding)
+    await t.add(Order, 'tea', {}, { finalizers: ['foregroundDeletion'] })
+    await t.remove(Order, 'tea')
+    expect(await t.names(Bill)).toEqual([])
+    await t.edit(Order, 'tea', (order) => order.metadata.finalizers.shift())
+    expect(await t.names(Bill)).toEqual(['refund'])
   })
 })
 
 it("adds the finalizer when the run's own write makes the object need it", async () => {
-  const { add, start, get } = rig()
-  await start(
+  const t = rig()
+  await t.start(
     controller({
       name: 'billing',
       for: Order,
@@ -160,15 +160,15 @@ it("adds the finalizer when the run's own write makes the object need it", async
       finalizer: { name: 'shop.example.com/refund', when: (order) => !!order.status?.charged, cleanup() {} },
     }),
   )
-  await add(Order, 'tea')
-  expect((await get(Order, 'tea')).metadata.finalizers).toEqual(['shop.example.com/refund'])
+  await t.add(Order, 'tea')
+  expect((await t.get(Order, 'tea')).metadata.finalizers).toEqual(['shop.example.com/refund'])
 })
 
 it('does not let an update built from the cache erase the finalizer that the run has just added', async () => {
-  const { add, start, get, pauseWatch, clock } = rig()
-  await add(Order, 'tea')
-  const resume = pauseWatch(Order)
-  await start(
+  const t = rig()
+  await t.add(Order, 'tea')
+  const resume = t.pauseWatch(Order)
+  await t.start(
     controller({
       name: 'billing',
       for: Order,
@@ -180,8 +180,8 @@ it('does not let an update built from the cache erase the finalizer that the run
       finalizer: { name: 'shop.example.com/refund', cleanup() {} },
     }),
   )
-  expect((await get(Order, 'tea')).metadata.finalizers).toEqual(['shop.example.com/refund'])
+  expect((await t.get(Order, 'tea')).metadata.finalizers).toEqual(['shop.example.com/refund'])
   await resume()
-  await clock.advance(100)
-  expect((await get(Order, 'tea')).spec).toEqual({ seen: true })
+  await t.clock.advance(100)
+  expect((await t.get(Order, 'tea')).spec).toEqual({ seen: true })
 })

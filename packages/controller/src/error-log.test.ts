@@ -8,5 +8,9 @@ it('logs one cause once a minute, so that its repeats hide no other', async () =
   for (const cause of 'aaaaaab') log.error(new Error(cause), {}, 'Failed')
   await clock.advance(60_000)
   log.error(new Error('a'), {}, 'Failed')
-  expect(logger.problems.map(({ fields }) => `${fields.err.message}${fields.similar ?? ''}`)).toEqual(['a', 'b5', 'a'])
+  expect(logger.problems.map(({ fields }) => `${fields.err.message}${(fields.similar as number) ?? ''}`)).toEqual([
+    'a',
+    'b5',
+    'a',
+  ])
 })

@@ -8,6 +8,7 @@ export class WatchedPromise<T> extends Promise<T> {
     void super.then(undefined, () => {})
   }
 
+  // oxlint-disable-next-line unicorn/no-thenable -- It is a promise.
   override then<A = T, B = never>(
     onValue?: ((value: T) => A | PromiseLike<A>) | null,
     onError?: ((error: unknown) => B | PromiseLike<B>) | null,
