@@ -14,6 +14,7 @@ import { Compactor } from './compactor.ts'
 import { Connection } from './connection.ts'
 import { uidSource } from './identity.ts'
 import { Reader } from './reader.ts'
+import { RecentEntries } from './recent-entries.ts'
 import { Writer } from './writer.ts'
 
 /** Passing `random` makes uids and generated names repeatable. Without it they come from the system's entropy. */
@@ -49,8 +50,9 @@ export function backendStorage(backend: Backend, options: BackendStorageOptions 
   const surroundings = environment(options)
   const connection = new Connection(backend)
   const compactor = new Compactor(connection, { ...surroundings, historyMs, historyBytes })
-  const reader = new Reader(connection, surroundings.logger)
-  const writer = new Writer(new Committer(connection, compactor), surroundings.clock, uidSource(options.random))
+  const recent = new RecentEntries()
+  const reader = new Reader(connection, recent, surroundings.logger)
+  const writer = new Writer(new Committer(connection, compactor, recent), surroundings.clock, uidSource(options.random))
 
   // A kind's object type exists only for the compiler, so the layers below work without it.
   return {

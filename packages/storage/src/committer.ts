@@ -13,6 +13,7 @@ import type { Compactor } from './compactor.ts'
 import type { Connection } from './connection.ts'
 import { atRevision, decode } from './envelope.ts'
 import { objectKey } from './layout.ts'
+import type { RecentEntries } from './recent-entries.ts'
 
 /** Each lost race is another writer's success, so only extreme contention gets this far. */
 const maxAttempts = 1000
@@ -26,10 +27,12 @@ export interface SwapOptions extends WriteOptions {
 export class Committer {
   readonly #connection: Connection
   readonly #compactor: Compactor
+  readonly #recent: RecentEntries
 
-  constructor(connection: Connection, compactor: Compactor) {
+  constructor(connection: Connection, compactor: Compactor, recent: RecentEntries) {
     this.#connection = connection
     this.#compactor = compactor
+    this.#recent = recent
   }
 
   /**
@@ -38,24 +41,38 @@ export class Committer {
    */
   async swap(
     kind: AnyKind,
-    ref: ObjectRef,
+    ref: ObjectRef & { readonly resourceVersion?: string },
     { signal, fence, expectAbsent }: SwapOptions,
     decide: (entry: Entry | undefined) => string | undefined,
   ): Promise<string | undefined> {
     const key = objectKey(kind, ref)
     for (let attempt = 1; attempt <= maxAttempts; attempt++) {
-      const entry = expectAbsent && attempt === 1 ? undefined : await this.#read(key, signal)
+      const remembered = attempt === 1 ? this.#recent.at(key, ref.resourceVersion) : undefined
+      const entry = remembered ?? (expectAbsent && attempt === 1 ? undefined : await this.#read(key, signal))
       const conditions = [{ key, revision: entry?.revision }]
       // Read last, so that a renewal of the lease has the least time to get in before the commit.
       if (fence) conditions.push(await this.#checkFence(fence, describeObject(kind, ref), signal))
-      const value = decide(entry)
-      if (value === entry?.value) return entry?.revision
+      // Only a commit shows that a remembered entry is current, so any other outcome needs a read.
+      let value: string | undefined
+      try {
+        value = decide(entry)
+      } catch (error) {
+        if (remembered) continue
+        throw error
+      }
+      if (value === entry?.value) {
+        if (remembered) continue
+        if (entry) this.#recent.note(entry)
+        return entry?.revision
+      }
       const revision = await this.#connection.call(signal, async (backend) => {
         const committed = backend.commit({ key, value, conditions }, { signal })
         this.#compactor.noteCommit(value)
         return (await Promise.all([committed, this.#compactor.firstRound]))[0]
       })
-      if (revision !== undefined) return revision
+      if (revision === undefined) continue
+      if (value !== undefined) this.#recent.note({ key, value, revision })
+      return revision
     }
     throw new ConflictError(`${describeObject(kind, ref)} or its fence changed during each of ${maxAttempts} attempts`)
   }

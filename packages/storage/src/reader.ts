@@ -22,6 +22,7 @@ import type { Change, Entry, LogBatch } from './backend.ts'
 import type { Connection } from './connection.ts'
 import { atRevision, decode, tryDecode } from './envelope.ts'
 import { collectionPrefix, objectKey, refAt } from './layout.ts'
+import type { RecentEntries } from './recent-entries.ts'
 
 const entriesPerRange = 500
 const maxListAttempts = 3
@@ -36,18 +37,21 @@ interface View {
 /** The reads of a `Storage`. Every object is parsed afresh, so it belongs to the caller. */
 export class Reader {
   readonly #connection: Connection
+  readonly #recent: RecentEntries
   readonly #logger: Logger
   /** The revision at which each corrupt key was reported, so that relists do not flood the log. */
   readonly #reported = new Map<string, string>()
 
-  constructor(connection: Connection, logger: Logger) {
+  constructor(connection: Connection, recent: RecentEntries, logger: Logger) {
     this.#connection = connection
+    this.#recent = recent
     this.#logger = logger
   }
 
   async get(kind: AnyKind, ref: ObjectRef, { signal }: CallOptions = {}): Promise<StoredObject | undefined> {
     checkRef(kind, ref)
     const entry = await this.#connection.call(signal, (backend) => backend.read(objectKey(kind, ref), { signal }))
+    if (entry) this.#recent.note(entry)
     return entry && atRevision(decode(entry), entry.revision)
   }
 
@@ -121,7 +125,9 @@ export class Reader {
     return matched ? { type: 'delete', revision, object: view.present(old) } : undefined
   }
 
-  #objectOf({ key, value, revision }: Entry): StoredObject | undefined {
+  #objectOf(entry: Entry): StoredObject | undefined {
+    const { key, value, revision } = entry
+    this.#recent.note(entry)
     const envelope = tryDecode(key, value)
     if (envelope) return atRevision(envelope, revision)
     if (this.#reported.get(key) !== revision) {
