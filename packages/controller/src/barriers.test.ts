@@ -1,4 +1,4 @@
-import { ForbiddenError, sleep, TerminalError, UnavailableError } from '@reconcilekit/core'
+import { ExpiredError, ForbiddenError, sleep, TerminalError, UnavailableError } from '@reconcilekit/core'
 import { describe, expect, it } from 'vitest'
 import { Bill, Order, Price, ref, rig } from '../test/rig.ts'
 import { controller, generationChanged, view } from './index.ts'
@@ -404,4 +404,22 @@ describe('a conflict on the primary, behind a change filter', () => {
     expect(running.explain('billing', ref('tea')).lastError).toMatch('ConflictError')
     expect(runs).toBe(1)
   })
+})
+
+it('lists every kind again when the watch of one notices a restore', async () => {
+  const t = rig()
+  const { watch } = t.tapped
+  let restored = false
+  t.tapped.watch = async function* (kind, options) {
+    if (kind === Order && !restored) {
+      await sleep(t.clock, 1000)
+      restored = true
+      throw new ExpiredError('The store was restored', { rewound: true })
+    }
+    yield* watch(kind, options)
+  }
+  await t.start(controller({ name: 'test', for: Order, reads: [Price], reconcile() {} }))
+  t.calls.lists.length = 0
+  await t.clock.advance(2000)
+  expect(t.calls.lists.toSorted()).toEqual(['Order', 'Price'])
 })

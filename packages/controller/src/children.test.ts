@@ -296,3 +296,41 @@ it('makes a child anew when the same run has just deleted it', async () => {
   expect(uids[1]).not.toBe(uids[0])
   expect((await t.get(Bill, 'tea')).metadata.uid).toBe(uids[1])
 })
+
+it('does not prune a child that was released after the cache last saw it', async () => {
+  const t = rig()
+  await t.add(Order, 'tea')
+  await t.start(billing())
+  t.pauseWatch(Bill)
+  await t.edit(Bill, 'tea', (bill) => delete bill.metadata.ownerReferences)
+  await setSpec(t, { bills: [], prune: true })
+  expect(t.calls.writes).toContain('delete Bill tea')
+  expect(await t.names(Bill)).toEqual(['tea'])
+})
+
+it('collects the child of an owner that goes while outside the view', async () => {
+  const t = rig()
+  await t.add(Order, 'tea', {}, { labels: { open: 'yes' } })
+  await t.start(billing({ for: view(Order, { labels: 'open' }) }))
+  await t.edit(Order, 'tea', (order) => delete order.metadata.labels)
+  expect(await t.names(Bill)).toEqual(['tea'])
+  await t.remove(Order, 'tea')
+  await t.clock.advance(60_000)
+  expect(await t.names(Bill)).toEqual([])
+})
+
+it('repairs a child that a restore left with the same version and other contents', async () => {
+  const t = rig()
+  const order = await t.add(Order, 'tea', { bill: { total: 18 } })
+  await t.start(billing())
+  const bill = await t.get(Bill, 'tea')
+  // Only the cache of Orders is ahead of the restored store, and can notice.
+  await t.add(Order, 'later', { bills: [] })
+  await t.restore(async (store) => {
+    await store.load(Order, order)
+    await store.load(Bill, { ...bill, spec: { total: 0 } })
+  })
+  expect((await t.get(Bill, 'tea')).metadata.resourceVersion).toBe(bill.metadata.resourceVersion)
+  await t.clock.advance(2000)
+  expect((await t.get(Bill, 'tea')).spec).toEqual({ total: 18 })
+})

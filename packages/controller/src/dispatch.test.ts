@@ -41,6 +41,7 @@ describe('a finalizer', () => {
 
   it.each([
     ['throws', () => Promise.reject(new Error('no'))],
+    ['misspells a request to run again', () => ({ requeueAfter: 1000 })],
     ['asks to run again', () => ({ requeueAfterMs: 1000 })],
   ])('stays for as long as cleanup %s', async (_, unfinished) => {
     let isDone = false
@@ -184,4 +185,15 @@ it('does not let an update built from the cache erase the finalizer that the run
   await resume()
   await t.clock.advance(100)
   expect((await t.get(Order, 'tea')).spec).toEqual({ seen: true })
+})
+
+it('keeps the finalizer when a write that cleanup did not await fails', async () => {
+  const cleanup = (_, ctx) => void ctx.create(Bill, { metadata: { name: 'no/such/name' } })
+  const t = rig()
+  await t.start(
+    controller({ name: 'test', for: Order, writes: [Bill], reconcile() {}, finalizer: { name: ours, cleanup } }),
+  )
+  await t.add(Order, 'tea')
+  await t.remove(Order, 'tea')
+  expect((await t.get(Order, 'tea'))?.metadata.finalizers).toEqual([ours])
 })

@@ -259,3 +259,15 @@ describe('a relist', () => {
     expect([h.items.get(ref('a')).spec, h.items.revision]).toEqual([{ n: 2 }, before.metadata.resourceVersion])
   })
 })
+
+it('announces a rewind that the watch reports after the store has caught up again', async () => {
+  const h = harness()
+  await h.put('a')
+  await h.start()
+  let rewinds = 0
+  h.items.on('rewind', () => rewinds++)
+  h.cut(new ExpiredError('another history', { rewound: true }))
+  await h.clock.advance(2000)
+  expect(rewinds).toBe(1)
+  await h.stop()
+})
