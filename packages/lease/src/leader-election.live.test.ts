@@ -1,6 +1,8 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
+import { createInterface } from 'node:readline'
 import { setTimeout } from 'node:timers/promises'
+import { fileURLToPath } from 'node:url'
 import { aborted, type Storage } from '@reconcilekit/core'
 import { recordingLogger } from '@reconcilekit/core/testing'
 import { kubernetesStorage } from '@reconcilekit/storage-kubernetes'
@@ -31,13 +33,24 @@ function enter(options: LeaderElectionOptions) {
   return { state: () => election.state(), logger, stop }
 }
 
+/** A candidate in a process of its own. `lines` has all that it printed, warnings included. */
+function spawnCandidate({ namespace, name }: { namespace: string; name: string }) {
+  const program = fileURLToPath(new URL('../test/candidate.ts', import.meta.url))
+  const args = ['--conditions=@reconcilekit/source', program, cluster.kubeconfig, namespace, name]
+  const child = spawn(process.execPath, args)
+  onTestFinished(() => void child.kill('SIGKILL'))
+  const lines: string[] = []
+  for (const input of [child.stdout, child.stderr]) createInterface({ input }).on('line', (line) => lines.push(line))
+  return { child, lines, closed: once(child, 'close') }
+}
+
 async function secondsUntil(condition: () => unknown): Promise<number> {
   const startedAt = performance.now()
   await vi.waitUntil(condition, { timeout: 45_000, interval: 20 })
   return (performance.now() - startedAt) / 1000
 }
 
-it('shares a Lease with kube-controller-manager', { timeout: 240_000 }, async ({ annotate }) => {
+it('takes over from kube-controller-manager, and hands back on SIGTERM', { timeout: 240_000 }, async ({ annotate }) => {
   const ref = { namespace: 'kube-system', name: 'kube-controller-manager' }
   const spec = async () => (await storage.get(Lease, ref))?.spec
   const startGo = () => cluster.startControllerManager({ controllers: ['ttl-controller'], leaderElection: true })
@@ -45,27 +58,29 @@ it('shares a Lease with kube-controller-manager', { timeout: 240_000 }, async ({
 
   const first = await startGo()
   await secondsUntil(async () => (await spec())?.holderIdentity)
-  const ours = enter({ storage, ...ref, identity: 'ours' })
+  const ours = spawnCandidate(ref)
+  await secondsUntil(() => ours.lines.length)
   await setTimeout(pastOneDurationMs)
-  expect(ours.state()).toMatchObject({ leading: false, holder: (await spec())!.holderIdentity })
+  expect(ours.lines).toEqual(['campaigning'])
   expect((await spec())!.leaseTransitions).toBe(0)
 
   await first.kill()
-  const takeOver = await secondsUntil(() => ours.state().leading)
+  const takeOver = await secondsUntil(() => ours.lines.includes('term 2'))
   expect(takeOver).toBeGreaterThan(10)
   expect(takeOver).toBeLessThan(20)
 
   const second = await startGo()
   await setTimeout(pastOneDurationMs)
-  expect(ours.state().term).toBe(2)
+  expect((await spec())!.leaseTransitions).toBe(1)
   expect(second.log()).not.toMatch(/successfully acquired lease/i)
 
-  await ours.stop()
+  ours.child.kill('SIGTERM')
   const handOver = await secondsUntil(async () => (await spec())!.leaseTransitions === 2)
   // client-go looks every 2 to 4.4 s. Without the release it would wait for 13 s or more.
   expect(handOver).toBeLessThan(8)
   await secondsUntil(() => /successfully acquired lease/i.test(second.log()))
-  expect(ours.logger.problems).toEqual([])
+  expect(await ours.closed).toEqual([0, null])
+  expect(ours.lines).toEqual(['campaigning', 'term 2'])
   await second.kill()
   await annotate(`took over in ${takeOver.toFixed(1)} s, handed over in ${handOver.toFixed(1)} s`)
 })
@@ -84,19 +99,4 @@ it('needs only get, create and update', async () => {
   await a.stop()
   expect(await secondsUntil(() => b.state().leading)).toBeLessThan(8)
   expect([...a.logger.problems, ...b.logger.problems]).toEqual([])
-})
-
-it('hands over on SIGTERM, from a process that then exits by itself', async () => {
-  const ref = { namespace: 'default', name: 'signalled' }
-  const program = new URL('../test/candidate.ts', import.meta.url).pathname
-  const args = ['--conditions=@reconcilekit/source', program, cluster.kubeconfig, ref.name]
-  const child = spawn(process.execPath, args, { stdio: 'inherit' })
-  onTestFinished(() => void child.kill('SIGKILL'))
-  await secondsUntil(() => storage.get(Lease, ref))
-  const standby = enter({ storage, ...ref })
-  await secondsUntil(() => standby.state().holder)
-  child.kill('SIGTERM')
-  const [exit, seconds] = await Promise.all([once(child, 'exit'), secondsUntil(() => standby.state().leading)])
-  expect(exit).toEqual([0, null])
-  expect(seconds).toBeLessThan(8)
 })

@@ -1,11 +1,16 @@
-// A process that leads until SIGTERM. Arguments: a kubeconfig, and the name of a Lease.
-import { aborted } from '@reconcilekit/core'
+// A process that campaigns until SIGTERM, and prints each term. Arguments: a kubeconfig, and a Lease's namespace and name.
+import { aborted, stderrLogger } from '@reconcilekit/core'
 import { kubernetesStorage } from '@reconcilekit/storage-kubernetes'
 import { leaderElection } from '../src/index.ts'
 
-const [kubeconfig, name] = process.argv.slice(2)
-if (!kubeconfig || !name) throw new Error('Expected a kubeconfig and a name')
+const [kubeconfig, namespace, name] = process.argv.slice(2)
+if (!kubeconfig || !namespace || !name) throw new Error('Expected a kubeconfig, a namespace and a name')
 const stopper = new AbortController()
 process.once('SIGTERM', () => stopper.abort())
 const storage = await kubernetesStorage({ kubeconfig })
-await leaderElection({ storage, namespace: 'default', name }).run(stopper.signal, (term) => aborted(term.signal))
+const election = leaderElection({ storage, namespace, name, logger: stderrLogger('warn') })
+console.log('campaigning')
+await election.run(stopper.signal, (term) => {
+  console.log(`term ${term.number}`)
+  return aborted(term.signal)
+})
