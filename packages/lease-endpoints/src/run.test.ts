@@ -156,11 +156,11 @@ describe('a newcomer', () => {
     return world
   }
 
-  it('publishes none of a group that is long dead', async () => {
+  it.each([true, false])('publishes none of a group that is long dead (watch allowed: %s)', async (mayWatch) => {
     const { clock, storage, leases, start, record } = await afterAllCrashed(hour)
     const versions = await record()
-    await start(C)
-    await start(D)
+    await start(C, { mayWatch })
+    await start(D, { mayWatch })
     await clock.advance(1000)
     await expectPublished(storage, [C, D])
     await clock.advance(15_000)
@@ -168,11 +168,19 @@ describe('a newcomer', () => {
     expect(await leases.list()).toEqual([C, D])
   })
 
-  it("that has a dead member's address publishes none of the others", async () => {
-    const { clock, storage, start } = await afterAllCrashed(hour)
-    await start(A)
+  it('publishes none of them in a single step either', async () => {
+    const { clock, storage, replica } = await afterAllCrashed(hour)
+    await Promise.all([replica(C).reconcile(), clock.advance(1000)])
+    await expectPublished(storage, [C])
+  })
+
+  it.each([true, false])("that has a dead member's address publishes none of the others (ready: %s)", async (ready) => {
+    const { clock, storage, start, record } = await afterAllCrashed(hour)
+    const versions = await record()
+    await start(A, { ready: () => ready })
     await clock.advance(1000)
-    await expectPublished(storage, [A])
+    await expectPublished(storage, ready ? [A] : [])
+    expect(versions.flat()).not.toContain(B)
   })
 
   it.each([0, 2 * hour])('never adds a dead member whose lease looks fresh (skew %i ms)', async (skewMs) => {
@@ -184,11 +192,30 @@ describe('a newcomer', () => {
     expect(new Set(versions.flat())).toEqual(new Set([C]))
   })
 
-  it('gives members that crashed just now one TTL', async () => {
-    const { clock, storage, start } = await afterAllCrashed(0)
-    await start(C)
-    await clock.advance(15_000)
-    await expectPublished(storage, [C])
+  describe.each([true, false])('with watch allowed: %s', (mayWatch) => {
+    it.each([0, 7000, 14_000])('drops members that crashed %i ms before it within TTL + 2 s', async (downMs) => {
+      const { clock, storage, start } = await afterAllCrashed(downMs)
+      await start(C, { mayWatch })
+      await clock.advance(14_999 - downMs)
+      await expectPublished(storage, [A, B, C])
+      await clock.advance(2001)
+      await expectPublished(storage, [C])
+    })
+
+    it.each(['refused', 'silent'] as const)('drops nobody when its join is followed by a %s outage', async (state) => {
+      const { clock, start, record } = service()
+      const old = await start(A, { mayWatch: false })
+      await clock.advance(1000)
+      const newcomer = await start(C, { mayWatch })
+      const versions = await record()
+      old.storage.state = newcomer.storage.state = state
+      await clock.advance(60_000)
+      for (const one of [newcomer, old]) {
+        one.storage.state = 'up'
+        await clock.advance(7000)
+      }
+      expect(versions).toEqual([])
+    })
   })
 
   it.each([hour, -hour])('drops no live member, with its clock %i ms off', async (skewMs) => {

@@ -4,6 +4,9 @@ import { type Lease, statedDurationMs } from './lease.ts'
 /** For a Lease that states no duration. */
 const assumedTtlMs = 15_000
 
+/** Leaves the expiry to those who saw the last renewal, when the wall clocks nearly agree. */
+const graceMs = 1000
+
 interface Entry {
   readonly lease: Stored<Lease>
   readonly ttlMs: number
@@ -11,11 +14,15 @@ interface Entry {
   since: number
   /** It was seen to be created or renewed, rather than merely found. */
   proven: boolean
-  /** It was there at the first look, and already too old by the wall clock. */
+  /** For a version found at the first look: when the wall clocks make it too old, on the monotonic clock. */
+  overdueAt: number
+  /** A list found it unchanged after `overdueAt`. */
   suspect: boolean
   /** Orders this news against lists that were in flight when it came. */
   readonly serial: number
 }
+
+const unsuspected = { suspect: false, overdueAt: Infinity }
 
 /** What one observer knows about the Leases of a group, and since when. It does no I/O. */
 export class Roster {
@@ -32,7 +39,7 @@ export class Roster {
   /** Records a write as it happens. */
   sawWrite(lease: Stored<Lease>): void {
     const entry = this.#note(lease, true)
-    Object.assign(entry, { proven: true, suspect: false })
+    Object.assign(entry, { proven: true, ...unsuspected })
   }
 
   sawDelete({ metadata }: Stored<Lease>): void {
@@ -51,10 +58,14 @@ export class Roster {
         // A change proves life only if the look before it was recent.
         const entry = this.#note(lease, now - this.#listedAt <= ttlOf(lease))
         // A list this slow may have sat out an outage, in which nobody could renew.
-        if (entry.since === Infinity || now - sentAt > entry.ttlMs / 3) entry.since = now
-        if (!this.#hasListed && !entry.proven) {
-          entry.suspect = this.#clock.now() - Date.parse(lease.spec?.renewTime ?? '') > entry.ttlMs
+        if (entry.since === Infinity || now - sentAt > entry.ttlMs / 3) {
+          Object.assign(entry, { since: now, overdueAt: Infinity })
         }
+        if (!this.#hasListed && !entry.proven) {
+          const ageMs = this.#clock.now() - Date.parse(lease.spec?.renewTime ?? '')
+          entry.overdueAt = now + entry.ttlMs + graceMs - (ageMs || 0)
+        }
+        entry.suspect ||= now >= entry.overdueAt
       }
       for (const name of missing) if (this.#entries.get(name)!.serial <= serial) this.#entries.delete(name)
       this.#listedAt = now
@@ -83,16 +94,20 @@ export class Roster {
     return this.#entry(lease)?.suspect ?? false
   }
 
-  /** How long until a list is due: at the next expiry, and often enough to notice an outage. */
+  /** How long until a list is due: when a Lease expires or falls overdue, and often enough to notice an outage. */
   get nextListInMs(): number {
     const entries = [...this.#entries.values()]
-    const times = entries.map(({ since, ttlMs }) => Math.min(since + ttlMs, this.#listedAt + ttlMs / 3))
+    const times = entries.map(({ since, ttlMs, suspect, overdueAt }) =>
+      Math.min(since + ttlMs, suspect ? Infinity : overdueAt, this.#listedAt + ttlMs / 3),
+    )
     return Math.min(this.#listedAt + assumedTtlMs, ...times) - this.#clock.monotonic()
   }
 
-  /** Changes when a Lease comes, goes or first proves to be alive, but not with later renewals. */
+  /** Changes when a Lease comes, goes, falls overdue or first proves to be alive, but not with later renewals. */
   get signature(): string {
-    const parts = [...this.#entries.values()].map(({ lease, proven }) => `${lease.metadata.uid} ${proven}`)
+    const parts = [...this.#entries.values()].map(
+      ({ lease, proven, suspect }) => `${lease.metadata.uid} ${proven} ${suspect}`,
+    )
     return parts.sort().join()
   }
 
@@ -105,9 +120,9 @@ export class Roster {
     if (before && sameVersion(before.lease, lease)) return before
     // One suspect that is alive shows that the wall clocks cannot be trusted about any. A new uid is a restart.
     if (before?.suspect && before.lease.metadata.uid === lease.metadata.uid)
-      for (const other of this.#entries.values()) other.suspect = false
+      for (const other of this.#entries.values()) Object.assign(other, unsuspected)
     const since = this.#clock.monotonic()
-    const entry = { lease, ttlMs: ttlOf(lease), since, proven, suspect: false, serial: ++this.#serial }
+    const entry = { lease, ttlMs: ttlOf(lease), since, proven, ...unsuspected, serial: ++this.#serial }
     this.#entries.set(lease.metadata.name, entry)
     return entry
   }

@@ -33,7 +33,7 @@ export interface StorageLeasesOptions extends Partial<Environment> {
 
 const groupLabel = 'reconcilekit/lease-group'
 
-/** Members renew as soon as they see a join. This is how long a newcomer gives them. */
+/** Members renew as soon as they see a join or a leave. This is how long a newcomer gives them. */
 const rollCallMs = 500
 
 /**
@@ -80,7 +80,7 @@ class StorageLeases implements LeaseStore {
       const verb = held ? 'update' : 'create'
       try {
         this.#roster.sawWrite(await this.#contact(() => storage[verb](Lease, { metadata, spec }, { signal })))
-        if (!held && this.#alarms.size > 0) this.#rollCallEndsAt = this.#clock.monotonic() + rollCallMs
+        if (!held || this.#rollCallEndsAt === Infinity) this.#callRoll()
         return
       } catch (error) {
         if (!lostRace(error, verb)) throw error
@@ -111,6 +111,7 @@ class StorageLeases implements LeaseStore {
     const ref = this.#refOf(member)
     try {
       await this.#contact(() => this.#options.storage.delete(Lease, ref, { signal }))
+      this.#callRoll()
     } catch (error) {
       throw error instanceof NotFoundError ? new NotFoundError(`${member} holds no lease`, { cause: error }) : error
     }
@@ -174,6 +175,10 @@ class StorageLeases implements LeaseStore {
     }
     for (const alarm of this.#alarms) alarm.ring()
     return { leases: [...leases], revision }
+  }
+
+  #callRoll(): void {
+    this.#rollCallEndsAt = this.#clock.monotonic() + rollCallMs
   }
 
   async #contact<T>(call: () => Promise<T>): Promise<T> {
