@@ -19,7 +19,7 @@ beforeAll(() => {
 
 it('every sample compiles against the packed packages', () => {
   expect(samples.length).toBeGreaterThan(20)
-  expect(exec(folder, 'node_modules/.bin/tsc', '--skipLibCheck')).toBe('')
+  expect(exec(folder, 'node_modules/.bin/tsc', '--skipLibCheck', '--exactOptionalPropertyTypes')).toBe('')
 })
 
 it.each(samples.filter(({ runs }) => runs))('$path runs, and ends by itself', ({ path, code }) => {

@@ -89,7 +89,10 @@ it('keeps its finalizer while the site cannot be taken down', async () => {
 })
 
 it('reports a malformed Website, and serves the others', async () => {
-  const t = await operator([Website, site('bad', { html: 7 }), site('shop')])
+  const t = harness({ controllers: [websites], allowInvalid: true })
+  onTestFinished(() => t.stop())
+  await t.seed(Website, site('bad', { html: 7 }), site('shop'))
+  await t.settle()
   expect(t.list(ConfigMap).map(({ metadata }) => metadata.name)).toEqual(['shop'])
   expect(inspect(t.logs, { depth: null })).toMatch(/spec\.html/)
 })

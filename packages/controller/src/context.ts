@@ -1,6 +1,7 @@
 import type {
   AnyKind,
   Applied,
+  Clock,
   DeleteTarget,
   Draft,
   Filter,
@@ -12,6 +13,10 @@ import type {
 import type { EventInput } from './events.ts'
 import type { StatusInput } from './status.ts'
 import type { Cached } from './view.ts'
+
+// These only put the cure into the compiler's error for an undeclared kind.
+type NotRead = 'Declare this kind in the controller, under reads'
+type NotWritten = 'Declare this kind in the controller, under writes'
 
 export interface Selection<O, Part> {
   /** The part to return. Changes that leave it equal wake nothing. It is called again for later changes: keep it pure. */
@@ -32,39 +37,41 @@ export interface KeyContext<Read extends AnyKind = AnyKind, Write extends AnyKin
   readonly signal: AbortSignal
   /** Adds the controller's name and the key to each entry. */
   readonly logger: Logger
+  /** Take the time from here, so that a simulation can move it. Time is not tracked: return `requeueAfterMs`. */
+  readonly clock: Clock
 
   /**
    * Reads from the cache. Undefined when the object is absent.
    * @throws InvalidError when the object exists but the cache rejected it.
    */
-  get<K extends Read, Part>(kind: K, ref: ObjectRef, options: Selection<Cached<K>, Part>): Part | undefined
-  get<K extends Read>(kind: K, ref: ObjectRef): Cached<K> | undefined
+  get<K extends Read, Part>(kind: K | NotRead, ref: ObjectRef, options: Selection<Cached<K>, Part>): Part | undefined
+  get<K extends Read>(kind: K | NotRead, ref: ObjectRef): Cached<K> | undefined
 
   /** Reads from the cache, in key order, across all namespaces unless the filter names one. */
-  list<K extends Read, Part>(kind: K, options: Filter & Selection<Cached<K>, Part>): Part[]
-  list<K extends Read>(kind: K, filter?: Filter): Cached<K>[]
+  list<K extends Read, Part>(kind: K | NotRead, options: Filter & Selection<Cached<K>, Part>): Part[]
+  list<K extends Read>(kind: K | NotRead, filter?: Filter): Cached<K>[]
 
   /** Reads the whole object from the store, as when the cache holds only its metadata. */
-  fetch<K extends Read>(kind: K, ref: ObjectRef): Promise<Stored<TypeOf<K>> | undefined>
+  fetch<K extends Read>(kind: K | NotRead, ref: ObjectRef): Promise<Stored<TypeOf<K>> | undefined>
 
   /** Creates an object exactly as given, with no owner. */
-  create<K extends Write>(kind: K, object: Draft<TypeOf<K>>): Promise<Stored<TypeOf<K>>>
+  create<K extends Write>(kind: K | NotWritten, object: Draft<TypeOf<K>>): Promise<Stored<TypeOf<K>>>
 
   /** Replaces an object, unless someone else has changed it since it was read. */
-  update<K extends Write>(kind: K, object: Draft<TypeOf<K>>): Promise<Stored<TypeOf<K>>>
+  update<K extends Write>(kind: K | NotWritten, object: Draft<TypeOf<K>>): Promise<Stored<TypeOf<K>>>
 
   /** Like `update`, for the status alone. */
-  updateStatus<K extends Write>(kind: K, object: Draft<TypeOf<K>>): Promise<Stored<TypeOf<K>>>
+  updateStatus<K extends Write>(kind: K | NotWritten, object: Draft<TypeOf<K>>): Promise<Stored<TypeOf<K>>>
 
   /** Changes the store's latest version of an object, and starts over after a conflict. Keep `change` pure. */
   modify<K extends Write>(
-    kind: K,
+    kind: K | NotWritten,
     ref: ObjectRef,
     change: (current: Stored<TypeOf<K>>) => Draft<TypeOf<K>>,
   ): Promise<Stored<TypeOf<K>>>
 
   /** Deletes an object, and does nothing if it is absent or terminating. Given metadata, it deletes only that version. */
-  delete(kind: Write, target: DeleteTarget): Promise<void>
+  delete(kind: Write | NotWritten, target: DeleteTarget): Promise<void>
 }
 
 /** What a run may do for its object, the primary. */
@@ -79,13 +86,13 @@ export interface Context<
    * @throws OwnershipError when the object exists and the primary does not control it.
    */
   apply<K extends Write>(
-    kind: K,
+    kind: K | NotWritten,
     child: Applied<TypeOf<K>>,
     options?: ChildOptions,
   ): Promise<Cached<K> | Stored<TypeOf<K>>>
 
   /** Deletes the children of this kind that this controller applied in earlier runs, but not so far in this one. */
-  prune(kind: Write): Promise<void>
+  prune(kind: Write | NotWritten): Promise<void>
 
   /**
    * Merges fields into the primary's status, and conditions by their type; `undefined` removes a field. It stamps

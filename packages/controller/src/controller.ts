@@ -2,6 +2,7 @@ import {
   type AnyKind,
   type Backoff,
   checkNumber,
+  checkSpelling,
   isLabelKey,
   isLabelValue,
   type ObjectRef,
@@ -79,9 +80,25 @@ type AnyOptions = ControllerOptions<AnyKind, AnyKind, AnyKind>
 /** A checked definition. It holds no state, so any number of `run` calls can share it. */
 export interface Controller extends Omit<AnyOptions, Defaulted>, Required<Pick<AnyOptions, Defaulted>> {}
 
+const optionNames = [
+  'reads',
+  'writes',
+  'uses',
+  'finalizer',
+  'filter',
+  'watches',
+  'source',
+  'collectOrphans',
+  'concurrency',
+  'timeoutMs',
+  'backoff',
+  'debounceMs',
+] satisfies (keyof AnyOptions)[]
+
 export function controller<For extends AnyKind, Read extends AnyKind = never, Write extends AnyKind = never>(
   options: ControllerOptions<For, Read, Write>,
 ): Controller {
+  checkSpelling(options, optionNames)
   const { name, finalizer, reads = [], writes = [], uses = operations, watches = [] } = options
   if (typeof name !== 'string' || name === '' || !isLabelValue(name)) {
     throw new TypeError(`A controller's name must be up to 63 letters, digits and "-_.", got ${JSON.stringify(name)}`)

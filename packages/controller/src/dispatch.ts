@@ -1,4 +1,4 @@
-import { deepFreeze, isTrimmed, type StoredObject, withFields } from '@reconcilekit/core'
+import { checkSpelling, deepFreeze, isTrimmed, type StoredObject, withFields } from '@reconcilekit/core'
 import type { Result } from '@reconcilekit/workqueue'
 import type { Attempt } from './attempt.ts'
 import { Children } from './children.ts'
@@ -23,6 +23,8 @@ export async function dispatch(attempt: Attempt): Promise<Result> {
   if (!isHeld) return deletionTimestamp ? undefined : reconcile(object, ctx)
 
   const result = await finalizer.cleanup(object, ctx)
+  // A misspelled request to wait must not let the finalizer go.
+  if (result) checkSpelling(result, ['requeueAfterMs'])
   if (result?.requeueAfterMs !== undefined) return result
   await attempt.finishOperations()
   const released = await setFinalizer(attempt, finalizer.name, false)
@@ -47,6 +49,7 @@ function keyContext(attempt: Attempt): KeyContext {
   const { controller, shared } = attempt.scope
   const ctx: Untyped<KeyContext> = {
     signal: attempt.signal,
+    clock: shared.clock,
     logger: withFields(shared.logger, { controller: controller.name, key: attempt.key }),
     get: (kind, ref, options?: object) => get(attempt, kind, ref, options),
     list: (kind, options) => list(attempt, kind, options),
@@ -76,4 +79,8 @@ function context(attempt: Attempt, primary: StoredObject): Context {
 }
 
 /** The implementation works on plain objects; the types of kinds exist only for the user's compiler. */
-type Untyped<C> = { [M in keyof C]: C[M] extends (...args: infer Args) => unknown ? (...args: Args) => unknown : C[M] }
+type Untyped<C> = {
+  [M in keyof C]: C[M] extends (first: infer First, ...rest: infer Rest) => unknown
+    ? (first: Exclude<First, string>, ...rest: Rest) => unknown
+    : C[M]
+}

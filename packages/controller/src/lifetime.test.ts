@@ -256,6 +256,8 @@ describe('under leader election', () => {
 
 it.each([
   ['a bad name', () => ordering(() => {}, { name: 'two words' }), /name must be up to 63/],
+  ['a misspelled option', () => ordering(() => {}, { finalizers: {} }), /did you mean "finalizer"/],
+  ['one namespace', () => runtime([], { storage: rig().store, namespace: 'a' }), /did you mean "namespaces"/],
   ['no reconcile', () => ordering(undefined), /reconcile must be a function/],
   ['a kind given as text', () => ordering(() => {}, { reads: ['Pod'] }), /"reads" takes kinds/],
   ['no workers', () => ordering(() => {}, { concurrency: 0 }), /concurrency must be a positive integer, got 0/],

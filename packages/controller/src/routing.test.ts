@@ -75,7 +75,7 @@ it('runs again after the delay that a run returns', async () => {
   const times = []
   const t = rig()
   await t.add(Order, 'tea')
-  await counting({ reconcile: () => (times.push(t.clock.monotonic()), { requeueAfterMs: 30_000 }) }, t)
+  await counting({ reconcile: (_, ctx) => (times.push(ctx.clock.monotonic()), { requeueAfterMs: 30_000 }) }, t)
   await t.clock.advance(70_000)
   expect(times).toEqual([0, 30_000, 60_000])
 })

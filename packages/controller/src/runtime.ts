@@ -1,5 +1,6 @@
 import {
   checkNumber,
+  checkSpelling,
   environment,
   type Environment,
   keyOf,
@@ -69,6 +70,7 @@ class SharedRuntime implements Runtime {
   #hasRun = false
 
   constructor(controllers: readonly Controller[], options: RuntimeOptions) {
+    checkSpelling(options, ['namespaces', 'leaderElection', 'drainTimeoutMs', 'observers'])
     checkArguments(controllers, options)
     const { storage, namespaces } = options
     this.#options = options

@@ -1,6 +1,7 @@
 import {
   type AnyKind,
   checkNamespace,
+  checkSpelling,
   compileFilter,
   type FieldSelector,
   type Kind,
@@ -47,7 +48,8 @@ export function view<T, const MetadataOnly extends boolean = false, Part extends
 ): View<T, [Part] extends [never] ? Listed<T, MetadataOnly> : Trimmed<Part>> {
   if ('view' in kind) throw new TypeError(`Make a view of the kind ${kind.kind} itself, not of another view`)
   checkNamespaces(kind, options.namespaces)
-  compileFilter(options)
+  checkSpelling(options, ['namespaces', 'labels', 'fields', 'metadataOnly', 'transform'])
+  compileFilter({ labels: options.labels, fields: options.fields })
   return Object.freeze({ ...kind, view: options }) as never
 }
 

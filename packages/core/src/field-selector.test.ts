@@ -35,3 +35,8 @@ it('a filter needs its namespace, labels and fields to match', () => {
   const variants = [{}, { namespace: 'b' }, { labels: 'app=db' }, { fields: 'spec.nodeName=m' }]
   expect(variants.map((variant) => compileFilter({ ...filter, ...variant })(pod))).toEqual([true, false, false, false])
 })
+
+it('a filter refuses a misspelled part, and ignores unrelated options', () => {
+  expect(() => compileFilter({ labelSelector: 'app=web' })).toThrow('no option "labelSelector": did you mean "labels"?')
+  expect(compileFilter({ limit: 5, n: 1 })(pod)).toBe(true)
+})

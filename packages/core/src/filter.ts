@@ -1,17 +1,24 @@
 import { type FieldSelector, matchesFields, parseFieldSelector } from './field-selector.ts'
 import { type LabelSelector, matchesLabels, parseLabelSelector } from './label-selector.ts'
 import type { ObjectMeta } from './objects.ts'
+import { checkSpelling } from './options.ts'
 
 /** Picks objects of one kind. Every part that is given must match. */
 export interface Filter {
   /** @default all namespaces */
-  readonly namespace?: string
+  readonly namespace?: string | undefined
   readonly labels?: LabelSelector
   readonly fields?: FieldSelector
 }
 
+/** A misspelled part would select too much. */
+export function checkFilterSpelling(filter: Filter): void {
+  checkSpelling(filter, ['namespace', 'labels', 'fields'])
+}
+
 /** @throws InvalidError when a selector is malformed. */
 export function compileFilter(filter: Filter): (object: { readonly metadata: ObjectMeta }) => boolean {
+  checkFilterSpelling(filter)
   const { namespace } = filter
   const labels = parseLabelSelector(filter.labels)
   const fields = parseFieldSelector(filter.fields)

@@ -14,7 +14,7 @@ export type Labels = Readonly<Record<string, string>>
 export interface ObjectRef {
   readonly name: string
   /** Absent for a cluster-scoped kind. */
-  readonly namespace?: string
+  readonly namespace?: string | undefined
 }
 
 export interface OwnerReference {
@@ -31,15 +31,15 @@ export interface ObjectMeta {
   readonly name?: string
   /** A prefix from which the store makes a name, when `name` is absent. */
   readonly generateName?: string
-  readonly namespace?: string
+  readonly namespace?: string | undefined
   readonly uid?: string
   readonly resourceVersion?: string
   readonly generation?: number
   readonly creationTimestamp?: string
   readonly deletionTimestamp?: string
   readonly deletionGracePeriodSeconds?: number
-  readonly labels?: Labels
-  readonly annotations?: Labels
+  readonly labels?: Labels | undefined
+  readonly annotations?: Labels | undefined
   readonly ownerReferences?: readonly OwnerReference[]
   readonly finalizers?: readonly string[]
 }

@@ -30,3 +30,15 @@ export function checkNumber(option: string, value: number, expected: keyof typeo
     `${option} must be ${expected}, got ${typeof value === 'string' ? JSON.stringify(value) : value}`,
   )
 }
+
+/**
+ * Refuses an option that starts like one of `known` but is not, such as `labelSelector` for `labels`, since JavaScript
+ * would silently ignore it. Other unknown fields pass, so that a larger object can be spread into the options.
+ */
+export function checkSpelling(options: object, known: readonly string[]): void {
+  for (const given in options) {
+    if (known.includes(given)) continue
+    const meant = known.find((name) => name.startsWith(given.slice(0, 4)) && given.length >= 4)
+    if (meant) throw new TypeError(`There is no option "${given}": did you mean "${meant}"?`)
+  }
+}

@@ -1,17 +1,19 @@
 import { InvalidError } from './errors.ts'
 
 interface Verdict {
-  readonly issues?: readonly {
-    readonly message: string
-    readonly path?: readonly (PropertyKey | { readonly key: PropertyKey })[]
-  }[]
+  readonly issues?:
+    | readonly {
+        readonly message: string
+        readonly path?: readonly (PropertyKey | { readonly key: PropertyKey })[] | undefined
+      }[]
+    | undefined
 }
 
 /** The part of the Standard Schema interface that kinds use. `T` is the schema's input type. */
 export interface Schema<T = unknown> {
   readonly '~standard': {
     readonly validate: (value: unknown) => Verdict | Promise<Verdict>
-    readonly types?: { readonly input: T }
+    readonly types?: { readonly input: T } | undefined
   }
 }
 

@@ -2,6 +2,7 @@ import {
   abortable,
   checkNamespace,
   checkNumber,
+  checkSpelling,
   type Clock,
   compileFilter,
   environment,
@@ -65,7 +66,8 @@ class KindInformer<O extends StoredObject> implements Informer<O> {
     }
     // The store would refuse a malformed filter on every attempt, for ever.
     checkNamespace(kind, namespace)
-    compileFilter({ labels, fields })
+    compileFilter(options)
+    checkSpelling(options, ['indexes', 'resyncMs', 'metadataOnly', 'transform'])
 
     this.#resource = resourceOf(kind)
     const given = environment(options)

@@ -206,7 +206,10 @@ export class Mirror<O extends StoredObject> {
   #emitVerdict(verdict: News<O>['verdicts'][number]): void {
     const { key, error } = verdict
     if (error) {
-      this.#environment.logger.warn({ err: error, key }, 'An object was rejected')
+      this.#environment.logger.warn(
+        { err: error, key },
+        'An object was rejected, and its changes are ignored until it is mended',
+      )
       this.#listeners.emit('error', error)
     }
     this.#listeners.emit('reject', verdict)

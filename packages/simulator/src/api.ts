@@ -49,6 +49,8 @@ interface Surroundings<Outside> {
    * test's own writes adds two. @default 300
    */
   readonly hotLimit?: number
+  /** Lets objects that a cache rejects stay. Otherwise a typo in a seed would pass, unreconciled. @default false */
+  readonly allowInvalid?: boolean
 }
 
 interface Controllers<Outside> {

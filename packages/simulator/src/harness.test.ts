@@ -1,4 +1,4 @@
-import { ForbiddenError, sleep, TerminalError } from '@reconcilekit/core'
+import { defineKind, ForbiddenError, sleep, TerminalError } from '@reconcilekit/core'
 import { workqueue } from '@reconcilekit/workqueue'
 import { describe, expect, it } from 'vitest'
 import { Cloud } from '../test/cloud.ts'
@@ -26,6 +26,18 @@ it('runs controllers until they are done, in no virtual time, and lists only the
   expect(test.list(Copy)).toMatchObject([valued('off')])
   const write = { verb: 'apply', kind: 'Copy', key: 'default/a', changed: true, atMs: 0 }
   expect(test.writes).toMatchObject([write, { ...write, sent: valued('off') }])
+})
+
+it('does not settle on a seed that fails its schema, unless that is meant', async () => {
+  const schema = { '~standard': { validate: () => ({ issues: [{ message: 'a typo' }] }) } }
+  const controllers = [copier({ for: defineKind({ ...Source, schema }) })]
+  await expect((await seeded({ controllers })).settle()).rejects.toThrow(/rejected by its schema.*a typo.*allowInvalid/)
+  await (await seeded({ controllers, allowInvalid: true })).settle()
+})
+
+it('refuses a misspelled option, and a read with no namespace', () => {
+  expect(() => harness({ controllers: [], invariant: {} })).toThrow(/did you mean "invariants"/)
+  expect(() => harness({ controllers: [] }).get(Source, { name: 'a' })).toThrow(/needs a namespace/)
 })
 
 it('keeps the status of seeded objects', async () => {

@@ -20,7 +20,7 @@ export interface WriteFailure {
   readonly times?: number
 }
 
-/** Controllers that move only while `settle` or `advance` is awaited. They start with the first such call. */
+/** Controllers whose time moves only while `settle` or `advance` is awaited. They start with the first such call. */
 export interface Harness<Outside = undefined> extends World<Outside>, AsyncDisposable {
   /**
    * Lets time pass until no work is left, retries included. Runs that were asked for later are not waited for.

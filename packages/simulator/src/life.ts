@@ -24,6 +24,7 @@ export class Life<Outside> {
   readonly process: Process
   ended = false
   readonly #stage: Stage
+  readonly #allowInvalid: boolean
   #runtime: Runtime | undefined
   /** Runs under way that no earlier run asked for. */
   #promptedRuns = 0
@@ -32,6 +33,7 @@ export class Life<Outside> {
 
   constructor(stage: Stage, options: LifeOptions<Outside>) {
     this.#stage = stage
+    this.#allowInvalid = options.system.allowInvalid ?? false
     this.#newsAt = stage.clock.monotonic()
     this.process = new Process(stage.clock, stage.heat)
     // Deferred, so that the caller has this life in hand by the time that anything can go wrong in it.
@@ -65,16 +67,17 @@ export class Life<Outside> {
       const isRecent = this.#trouble && this.#stage.clock.monotonic() - this.#trouble.atMs < lullMs
       return isRecent ? [`The program keeps logging a failure: ${this.#trouble!.text}`] : []
     }
-    return this.#runtime
-      .health()
-      .controllers.flatMap(({ name, stuck, failing }) => [
-        ...stuck.map((key) => `Controller ${name} is stuck on ${key}. Does it wait for a real timer or real I/O?`),
-        ...failing
-          .filter(({ willRetry }) => willRetry)
-          .map(
-            ({ key, failures, error }) => `Controller ${name} keeps failing on ${key} (${failures} times): ${error}`,
-          ),
-      ])
+    const { caches, controllers } = this.#runtime.health()
+    const invalid = caches.flatMap(({ rejected }) =>
+      rejected && !this.#allowInvalid ? `${rejected.error.message}. If that is meant, set allowInvalid.` : [],
+    )
+    const unwell = controllers.flatMap(({ name, stuck, failing }) => [
+      ...stuck.map((key) => `Controller ${name} is stuck on ${key}. Does it wait for a real timer or real I/O?`),
+      ...failing
+        .filter(({ willRetry }) => willRetry)
+        .map(({ key, failures, error }) => `Controller ${name} keeps failing on ${key} (${failures} times): ${error}`),
+    ])
+    return [...invalid, ...unwell]
   }
 
   #run({ system, storage, outside, random, logs }: LifeOptions<Outside>): Promise<unknown> {

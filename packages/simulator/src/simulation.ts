@@ -1,4 +1,12 @@
-import { checkNumber, type Clock, silentLogger, type Storage, toError } from '@reconcilekit/core'
+import {
+  checkNumber,
+  checkRef,
+  checkSpelling,
+  type Clock,
+  silentLogger,
+  type Storage,
+  toError,
+} from '@reconcilekit/core'
 import { fakeClock, type LogEntry, seededRandom } from '@reconcilekit/core/testing'
 import type { State, System, World, Write } from './api.ts'
 import { changesMoreThanTimes } from './canonical.ts'
@@ -42,6 +50,17 @@ export class Simulation<Outside> implements Stage {
   #violation: Violation | undefined
 
   constructor(system: System<Outside>, seed: number) {
+    checkSpelling(system, [
+      'outside',
+      'invariants',
+      'hotLimit',
+      'allowInvalid',
+      'setup',
+      'steps',
+      'compare',
+      'goal',
+      'quietMs',
+    ])
     if (!system.controllers === !system.program) throw new TypeError('Give either controllers or a program')
     const hotLimit = checkNumber('hotLimit', system.hotLimit ?? 300, 'a positive integer')
     this.#system = system
@@ -57,7 +76,11 @@ export class Simulation<Outside> implements Stage {
       throw new TypeError('outside must return an object, and not a promise of one')
     }
     this.state = {
-      get: (kind, ref) => this.store.get(kind, ref) as never,
+      get: (kind, ref) => {
+        // Otherwise a forgotten namespace would pass for a deleted object.
+        checkRef(kind, ref)
+        return this.store.get(kind, ref) as never
+      },
       list: (kind) => this.store.list(kind) as never,
       outside: outside as Outside,
     }

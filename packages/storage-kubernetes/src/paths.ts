@@ -1,5 +1,6 @@
 import {
   type AnyKind,
+  checkFilterSpelling,
   checkNamespace,
   checkRef,
   type CollectionOptions,
@@ -31,7 +32,9 @@ export function withQuery(path: string, query: Query): string {
   return `${path}?${new URLSearchParams(pairs.map(([name, value]): [string, string] => [name, String(value)])).toString()}`
 }
 
-export function selectorQuery({ labels, fields }: CollectionOptions): Query {
+export function selectorQuery(options: CollectionOptions): Query {
+  checkFilterSpelling(options)
+  const { labels, fields } = options
   return {
     labelSelector: formatLabelSelector(parseLabelSelector(labels)),
     fieldSelector: formatFieldSelector(parseFieldSelector(fields)),

@@ -1,6 +1,6 @@
 import type { Backoff, Environment } from '@reconcilekit/core'
 
-/** What a handler returns. A `requeueAfterMs` of zero or less makes the key due at once. */
+/** What a handler returns. A `requeueAfterMs` of zero means at once, and `Infinity` never. A negative one fails. */
 export type Result = void | { readonly requeueAfterMs?: number }
 
 export interface RunContext {

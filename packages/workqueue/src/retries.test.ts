@@ -70,6 +70,18 @@ it("replaces an earlier retry or requeue with each run's outcome", async () => {
   expect([times(), clock.timers]).toEqual([[0, 0, 500, 500], 0])
 })
 
+it.each([
+  [{ requeueAfterMs: Infinity }, undefined],
+  [{ requeueAfterMs: -5 }, 'requeueAfterMs must be zero or more, got -5'],
+  [{ requeueAfter: 20 }, 'There is no option "requeueAfter": did you mean "requeueAfterMs"?'],
+])('neither spins nor goes quiet by mistake on the result %o', async (result, message) => {
+  const errors = []
+  const { queue, start, runs } = harness({ handle: () => result, onError: (error) => void errors.push(error.message) })
+  queue.add('a')
+  await start()
+  expect([runs.length, errors[0], queue.inspect('a')?.state]).toEqual([1, message, message && 'delayed'])
+})
+
 it('logs each cause once by default', async () => {
   const { queue, clock, start, logger } = harness({
     handle: (_, { failures }) => Promise.reject(new Error(failures < 5 ? 'first' : 'second')),

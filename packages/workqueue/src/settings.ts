@@ -1,5 +1,4 @@
-import { type Backoff, checkNumber, environment, type Environment } from '@reconcilekit/core'
-import { inspect } from 'node:util'
+import { type Backoff, checkNumber, checkSpelling, environment, type Environment } from '@reconcilekit/core'
 import type { WorkqueueOptions } from './api.ts'
 
 export interface Settings<K> extends Environment, Pick<WorkqueueOptions<K>, 'handle' | 'onError' | 'rateLimit'> {
@@ -12,6 +11,7 @@ export interface Settings<K> extends Environment, Pick<WorkqueueOptions<K>, 'han
 
 /** Checks the options and fills in their defaults. */
 export function settingsOf<K>(options: WorkqueueOptions<K>): Settings<K> {
+  checkSpelling(options, ['handle', 'concurrency', 'backoff', 'debounceMs', 'rateLimit', 'drain', 'drainTimeoutMs'])
   const { handle, onError, rateLimit, backoff, drain = 'queued' } = options
   if (typeof handle !== 'function') throw new TypeError(`handle must be a function, got ${typeof handle}`)
   if (drain !== 'queued' && drain !== 'running') {
@@ -33,9 +33,4 @@ export function settingsOf<K>(options: WorkqueueOptions<K>): Settings<K> {
       burst: checkNumber('rateLimit.burst', rateLimit.burst, 'a positive integer'),
     },
   }
-}
-
-/** For priorities and delays, which may be negative. */
-export function checkFinite(option: string, value: number): void {
-  if (!Number.isFinite(value)) throw new RangeError(`${option} must be a finite number, got ${inspect(value)}`)
 }

@@ -1,9 +1,9 @@
-import { backoffMs, TerminalError, toError, UnavailableError } from '@reconcilekit/core'
+import { backoffMs, checkNumber, checkSpelling, TerminalError, toError, UnavailableError } from '@reconcilekit/core'
 import { setMaxListeners } from 'node:events'
 import PQueue from 'p-queue'
-import type { Failure } from './api.ts'
+import type { Failure, Result } from './api.ts'
 import type { Entry, Ledger } from './ledger.ts'
-import { checkFinite, type Settings } from './settings.ts'
+import type { Settings } from './settings.ts'
 import { Throttle } from './throttle.ts'
 
 /** Runs the keys that a ledger has ready, and writes each outcome back to it. */
@@ -55,7 +55,7 @@ export class Workers<K> {
       const { key, priority, failures } = entry
       try {
         const result = await handle(key, { signal, failures, waitedMs: now - dueAt })
-        this.#succeed(entry, priority, result?.requeueAfterMs)
+        this.#succeed(entry, priority, requeueDelayOf(result))
       } catch (thrown) {
         this.#fail(entry, priority, toError(thrown))
       }
@@ -65,7 +65,6 @@ export class Workers<K> {
   }
 
   #succeed(entry: Entry<K>, priority: number, delayMs: number | undefined): void {
-    if (delayMs !== undefined) checkFinite('requeueAfterMs', delayMs)
     entry.failures = 0
     this.#finish(entry, priority, this.draining ? undefined : delayMs)
   }
@@ -102,4 +101,12 @@ export class Workers<K> {
       logger.error({ err: toError(thrown), key }, 'onError failed')
     }
   }
+}
+
+function requeueDelayOf(result: Result): number | undefined {
+  if (typeof result !== 'object' || result === null) return undefined
+  checkSpelling(result, ['requeueAfterMs'])
+  const { requeueAfterMs = Infinity } = result
+  // A deadline that has passed would otherwise spin.
+  return requeueAfterMs === Infinity ? undefined : checkNumber('requeueAfterMs', requeueAfterMs, 'zero or more')
 }

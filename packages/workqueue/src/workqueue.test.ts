@@ -258,7 +258,7 @@ describe('bad input', () => {
   it('refuses a priority or delay that is not a finite number, and records nothing', () => {
     const { queue } = harness()
     expect(() => queue.add('a', { priority: NaN })).toThrow('priority must be a finite number, got NaN')
-    expect(() => queue.add('a', { delayMs: '5' as any })).toThrow("delayMs must be a finite number, got '5'")
+    expect(() => queue.add('a', { delayMs: '5' as any })).toThrow('delayMs must be a finite number, got "5"')
     expect(queue.stats()).toEqual(nothing)
   })
 })

@@ -1,7 +1,7 @@
-import { abortable, onAbort } from '@reconcilekit/core'
+import { abortable, checkNumber, onAbort } from '@reconcilekit/core'
 import type { AddOptions, KeyStatus, QueueStats, Workqueue, WorkqueueOptions } from './api.ts'
 import { Ledger } from './ledger.ts'
-import { checkFinite, type Settings, settingsOf } from './settings.ts'
+import { type Settings, settingsOf } from './settings.ts'
 import { Workers } from './workers.ts'
 
 /**
@@ -30,8 +30,8 @@ class Queue<K> implements Workqueue<K> {
   }
 
   add(key: K, { priority = 0, delayMs = 0 }: AddOptions = {}): boolean {
-    checkFinite('priority', priority)
-    checkFinite('delayMs', delayMs)
+    checkNumber('priority', priority, 'a finite number')
+    checkNumber('delayMs', delayMs, 'a finite number')
     if (this.#phase === 'draining' || this.#phase === 'stopped') return false
     const { clock, debounceMs } = this.#settings
     this.#scheduleStep()
