@@ -37,8 +37,12 @@ describe.each([
       const { postgresStorage } = await import('${prefix}storage-sql')
       const { operations } = await import('${prefix}controller/operations')
       const { tracing } = await import('${prefix}controller/tracing')
-      for (const use of [() => postgresStorage({ url: 'postgres://127.0.0.1:1/none' }), operations, tracing]) {
-        await use({}).catch((error) => console.log(error.message.split('npm install ')[1]))
+      const { runOnce } = await import('${prefix}controller')
+      const { memoryStorage } = await import('${prefix}storage')
+      const observing = (make) => () => runOnce([], { storage: memoryStorage(), observers: [make()] })
+      const postgres = () => postgresStorage({ url: 'postgres://127.0.0.1:1/none' })
+      for (const use of [postgres, observing(operations), observing(tracing)]) {
+        await use().catch((error) => console.log(error.message.split('npm install ')[1]))
       }`
     writeFiles(folder, { 'peers.js': script })
     expect(execIsolated(folder, 'peers.js')).toBe('pg\n@prometheus-io/client\n@opentelemetry/api\n')
