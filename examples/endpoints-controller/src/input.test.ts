@@ -74,3 +74,18 @@ it.each([
   await expect(converge([services], storage)).rejects.toThrow(cause)
   expect((await storage.list(Service)).items).toEqual([])
 })
+
+const withStatus = (status) => listOf('Pod', [{ ...pod('shop', 1), status }])
+const withSpec = (spec) => listOf('Service', [{ ...service('shop'), spec }])
+
+it.each([
+  ['"true" must be spelled "True"', withStatus({ conditions: [{ type: 'Ready', status: 'true' }] })],
+  ['"ready" must be spelled "Ready"', withStatus({ conditions: [{ type: 'ready', status: 'True' }] })],
+  ['"failed" must be spelled "Failed"', withStatus({ phase: 'failed' })],
+  ['"none" must be spelled "None"', withSpec({ clusterIP: 'none' })],
+  ['"externalName" must be spelled "ExternalName"', withSpec({ type: 'externalName' })],
+  ['"selector" does not belong at the top', listOf('Service', [{ ...service('shop'), spec: {}, selector: {} }])],
+  ['"labels" does not belong at the top', listOf('Pod', [{ ...pod('shop', 1), labels: {} }])],
+])('refuses a slip that would silently change the result: %s', async (cause, list) => {
+  await expect(converge([list])).rejects.toThrow(cause)
+})

@@ -7,26 +7,9 @@ import type { BackendStorage } from '@reconcilekit/storage'
 import { loadManifests, type Manifest, type ManifestFile, parseManifests } from '@reconcilekit/storage/manifests'
 import { managedBy } from './controllers.ts'
 import { inheritOutputs, objectsOf, standInNodes } from './dump.ts'
+import { checkPod, checkService, fields } from './slips.ts'
 
 const kinds = [Service, Pod, Node, Endpoints, EndpointSlice]
-
-/** What the result depends on. In another letter case these would silently count as absent. */
-const fields = Object.entries({
-  metadata: ['deletionTimestamp'],
-  spec: [
-    'selector',
-    'type',
-    'clusterIP',
-    'ipFamilies',
-    'publishNotReadyAddresses',
-    'nodeName',
-    'hostname',
-    'subdomain',
-  ],
-  'spec.ports': ['name', 'port', 'targetPort', 'protocol', 'appProtocol'],
-  'spec.containers.ports': ['name', 'containerPort', 'protocol'],
-  status: ['phase', 'podIP', 'podIPs.ip', 'conditions.type', 'conditions.status'],
-}).flatMap(([parent, names]) => names.map((name) => `${parent}.${name}`))
 
 /** Loads the files of `-f`, or none of them if one is bad. */
 export async function loadFiles(
@@ -62,9 +45,11 @@ async function read(path: string, signal: AbortSignal): Promise<ManifestFile> {
   }
 }
 
-/** Refuses a Service that an API server would have refused, and that could never converge. */
+/** Refuses slips, and a Service that an API server would have refused, as it could never converge. */
 function check(manifest: Manifest): void {
+  for (const pod of objectsOf([manifest], Pod)) checkPod(pod)
   for (const service of objectsOf([manifest], Service)) {
+    checkService(service)
     planEndpoints({ service, pods: [], current: undefined, managedBy })
   }
 }
