@@ -22,7 +22,7 @@ it('prints a table from the built program', async () => {
 
 it('joins files and standard input into one YAML List', async () => {
   const input = JSON.stringify(typed('Pod', pod('default', 3)))
-  const { stdout } = await program(['-f', '-', '-f', sample, '--once', '-o', 'yaml'], { input }).ended
+  const { stdout } = await program(['-f', '-', `-f=${sample}`, '--once', '-o=yaml'], { input }).ended
   const { kind, items } = load(stdout)
   expect([kind, ...items.map((one) => one.kind)]).toEqual(['List', 'Endpoints', 'EndpointSlice'])
   expect(items[0].subsets[0].addresses.map(({ ip }) => ip)).toEqual(['10.0.0.1', '10.0.0.3'])

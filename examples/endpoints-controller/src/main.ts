@@ -55,7 +55,8 @@ await main('endpoints-controller', async (signal) => {
   })
   if (values.help) return void process.stdout.write(help)
 
-  const { filename: files, once } = values
+  const { once } = values
+  const files = values.filename.map(withoutEquals)
   const store = parseStore(values.store)
   const leaderElection = parseLease(values['leader-elect'])
   const format = oneOf('--output', values.output ?? 'table', ['table', 'json', 'yaml'])
@@ -86,8 +87,12 @@ await main('endpoints-controller', async (signal) => {
 })
 
 function oneOf<const Choice extends string>(option: string, value: string, choices: readonly Choice[]): Choice {
-  // As with kubectl, `-o=json` is `-o json`.
-  const choice = choices.find((one) => one === value.replace(/^=/, ''))
+  const choice = choices.find((one) => one === withoutEquals(value))
   if (choice) return choice
   throw new UsageError(`${option} takes one of ${choices.join(', ')}, got ${JSON.stringify(value)}`)
+}
+
+/** As with kubectl, `-o=json` is `-o json`. */
+function withoutEquals(value: string): string {
+  return value.replace(/^=/, '')
 }
