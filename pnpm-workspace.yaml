@@ -1,6 +1,7 @@
 packages:
   - packages/*
   - examples/*
+  - benchmarks
 
 nodeVersion: 24.24.0
 

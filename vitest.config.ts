@@ -1,6 +1,6 @@
 import { defineConfig } from 'vitest/config'
 
-const roots = '{packages,examples,scripts}'
+const roots = '{packages,examples,benchmarks,scripts}'
 
 export default defineConfig({
   // Tests run the packages' sources, so none needs a build first.

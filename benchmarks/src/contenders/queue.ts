@@ -1,0 +1,59 @@
+import assert from 'node:assert/strict'
+import { workqueue } from '@reconcilekit/workqueue'
+import PQueue from 'p-queue'
+import { cpuMeter, liveBytes } from '../meters.ts'
+import type { Figures } from '../workload.ts'
+
+interface Queue {
+  add(key: string, priority: number): void
+  drain(): Promise<void>
+}
+
+const queues = {
+  workqueue(handle: (key: string) => Promise<void>): Queue {
+    const queue = workqueue({ handle })
+    return {
+      add: (key, priority) => void queue.add(key, { priority }),
+      drain() {
+        void queue.run(new AbortController().signal)
+        return queue.idle()
+      },
+    }
+  },
+  'p-queue'(handle: (key: string) => Promise<void>): Queue {
+    const queue = new PQueue({ concurrency: 8, autoStart: false })
+    return { add: (key) => void queue.add(() => handle(key)), drain: () => queue.start().onIdle() }
+  },
+}
+
+export interface QueueInput {
+  readonly library: keyof typeof queues
+  readonly count: number
+  /** How many different priorities the keys have. */
+  readonly priorities: number
+}
+
+export default async function ({ library, count, priorities }: QueueInput): Promise<Figures> {
+  const prefix = 'default/key-'
+  // Flat strings, as from the wire. Hashing a concatenated one would copy it, at the queue's expense.
+  const keys = JSON.parse(JSON.stringify(Array.from({ length: count }, (_, i) => prefix + i))) as string[]
+  const runs = new Uint8Array(count)
+  const queue = queues[library](async (key) => {
+    runs[Number(key.slice(prefix.length))]!++
+  })
+  const before = await liveBytes()
+
+  const adding = cpuMeter()
+  keys.forEach((key, i) => queue.add(key, (i * 7919) % priorities))
+  const addSeconds = adding()
+  const keyBytes = ((await liveBytes()) - before) / count
+  const draining = cpuMeter()
+  await queue.drain()
+  const cpuSeconds = addSeconds + draining()
+
+  assert(
+    keys.every((_, i) => runs[i] === 1),
+    'Every key must run once',
+  )
+  return { cpuSeconds, keyBytes }
+}

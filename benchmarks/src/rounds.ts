@@ -1,0 +1,35 @@
+import { mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import type { Samples } from './report/results.ts'
+import { formatNumber } from './report/tables.ts'
+import type { Workload } from './workload.ts'
+
+export interface RoundOptions {
+  readonly rounds: number
+  readonly scale: number
+  readonly profiles?: string
+}
+
+/** Runs a workload's contenders one at a time. Every other round goes backwards, so that drift favours none. */
+export async function runRounds(workload: Workload, { rounds, scale, profiles }: RoundOptions): Promise<Samples> {
+  const folder = mkdtempSync(join(tmpdir(), 'reconcilekit-benchmark-'))
+  const samples: Samples = {}
+  let contest
+  try {
+    contest = await workload.start({ folder, profiles, size: (full) => Math.ceil(full * scale) })
+    const contenders = Object.entries(contest.contenders)
+    for (let round = 1; round <= (workload.once ? 1 : rounds); round++, contenders.reverse()) {
+      for (const [name, run] of contenders) {
+        const figures = await run()
+        samples[name] = [...(samples[name] ?? []), figures]
+        const shown = Object.entries(figures).map(([figure, value]) => `${figure}=${formatNumber(value)}`)
+        console.error(`  round ${round}, ${name}: ${shown.join(' ')}`)
+      }
+    }
+    return samples
+  } finally {
+    await contest?.stop?.()
+    rmSync(folder, { recursive: true })
+  }
+}
