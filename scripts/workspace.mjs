@@ -8,7 +8,8 @@ import { delimiter, join } from 'node:path'
 const root = join(import.meta.dirname, '..')
 const env = {
   ...process.env,
-  PATH: join(root, 'node_modules', '.bin') + delimiter + process.env.PATH,
+  // Node's own folder comes first, since its launcher in .bin passes no signal on.
+  PATH: [join(root, 'node_modules/node/bin'), join(root, 'node_modules/.bin'), process.env.PATH].join(delimiter),
   TURBO_TELEMETRY_DISABLED: '1',
   TURBO_NO_UPDATE_NOTIFIER: '1',
 }
