@@ -2,7 +2,7 @@ import { AlreadyExistsError, type Clock, ConflictError, type Logger } from '@rec
 import { ErrorLog } from './error-log.ts'
 
 /** A key whose last run failed. */
-export interface Failure {
+export interface FailingKey {
   readonly key: string
   readonly error: Error
   /** In a row. */
@@ -18,7 +18,7 @@ const routineConflicts = 5
 export class Failures {
   readonly log: ErrorLog
   readonly #logger: Logger
-  readonly #byKey = new Map<string, Failure & { readonly reported: string | undefined }>()
+  readonly #byKey = new Map<string, FailingKey & { readonly reported: string | undefined }>()
 
   constructor(logger: Logger, clock: Clock) {
     this.#logger = logger
@@ -51,11 +51,11 @@ export class Failures {
     this.#byKey.delete(key)
   }
 
-  of(key: string): Failure | undefined {
+  of(key: string): FailingKey | undefined {
     return this.#byKey.get(key)
   }
 
-  all(): Failure[] {
+  all(): FailingKey[] {
     return [...this.#byKey.values()]
   }
 }

@@ -1,7 +1,7 @@
 import type { InformerHealth } from '@reconcilekit/informer'
 import type { LeaderElection } from '@reconcilekit/lease'
 import type { QueueStats } from '@reconcilekit/workqueue'
-import type { Failure } from './failures.ts'
+import type { FailingKey } from './failures.ts'
 
 export interface CacheHealth extends InformerHealth {
   /** Such as `pods` or `orders.shop.example.com`. */
@@ -20,7 +20,7 @@ export interface ControllerHealth extends QueueStats {
   readonly runAgesMs: readonly number[]
   /** The keys whose runs have ignored their timeout. */
   readonly stuck: readonly string[]
-  readonly failing: readonly Failure[]
+  readonly failing: readonly FailingKey[]
 }
 
 export interface Health {

@@ -12,7 +12,7 @@ export {
 export type { ConvergeOptions } from './convergence.ts'
 export { Event, type EventInput } from './events.ts'
 export type { Explanation, Trigger } from './explanation.ts'
-export type { Failure } from './failures.ts'
+export type { FailingKey } from './failures.ts'
 export { annotationsChanged, anyOf, generationChanged, labelsChanged } from './filters.ts'
 export type { CacheHealth, ControllerHealth, Health } from './health.ts'
 export type { Observer, RunInfo, RuntimeInfo, WriteInfo } from './observer.ts'

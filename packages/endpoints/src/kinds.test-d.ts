@@ -2,7 +2,7 @@ import type { Storage, Stored } from '@reconcilekit/core'
 import type * as core from 'kubernetes-types/core/v1.js'
 import type * as discovery from 'kubernetes-types/discovery/v1.js'
 import { expectTypeOf } from 'vitest'
-import { Endpoints, type EndpointSlice, type Node, type Pod, type Service, type Write } from './index.ts'
+import { Endpoints, type EndpointSlice, type Node, type PlannedWrite, type Pod, type Service } from './index.ts'
 
 type OrStored<T> = T | Stored<T>
 
@@ -13,7 +13,7 @@ expectTypeOf<OrStored<core.Endpoints>>().toExtend<Endpoints>()
 expectTypeOf<OrStored<discovery.EndpointSlice>>().toExtend<EndpointSlice>()
 expectTypeOf<Stored<Pod>>().toExtend<Pod>()
 
-export async function send(storage: Storage, write: Write<Endpoints>): Promise<void> {
+export async function send(storage: Storage, write: PlannedWrite<Endpoints>): Promise<void> {
   if (write.verb === 'delete') await storage.delete(Endpoints, write.target)
   else await storage[write.verb](Endpoints, write.object)
 }

@@ -4,7 +4,7 @@ import { withTriggerTime } from './annotations.ts'
 import { readBackends } from './backends.ts'
 import { EndpointSlice, type Service } from './kinds.ts'
 import { compareText } from './lists.ts'
-import { checkManagedBy, deletion, type Plan, type PlanOptions, type SkippedPod, type Write } from './plan.ts'
+import { checkManagedBy, deletion, type Plan, type PlannedWrite, type PlanOptions, type SkippedPod } from './plan.ts'
 import { selectPods, viewService } from './service.ts'
 import { groupEndpoints, rememberZones, type ZoneLookup } from './slice-endpoints.ts'
 import { isManaged, SliceIdentity } from './slice-identity.ts'
@@ -43,7 +43,7 @@ export function planSlices(options: PlanSlicesOptions): Plan<EndpointSlice> {
   const identity = new SliceIdentity(view, managedBy)
   const pods = selectPods(service, options.pods)
   const zoneOf = rememberZones(options.zoneOf)
-  const writes: Write<EndpointSlice>[] = []
+  const writes: PlannedWrite<EndpointSlice>[] = []
   const skipped = new Map<string, SkippedPod>()
   const unwanted = new Set(managed)
 
@@ -104,7 +104,12 @@ function* newHomes(
   }
 }
 
-function writeOf(old: EndpointSlice | undefined, metadata: ObjectMeta, family: Family, bin: Bin): Write<EndpointSlice> {
+function writeOf(
+  old: EndpointSlice | undefined,
+  metadata: ObjectMeta,
+  family: Family,
+  bin: Bin,
+): PlannedWrite<EndpointSlice> {
   const { apiVersion, kind } = EndpointSlice
   const object = { ...old, apiVersion, kind, metadata, addressType: family, endpoints: bin.endpoints, ports: bin.ports }
   return { verb: old ? 'update' : 'create', object }

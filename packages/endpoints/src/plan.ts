@@ -6,7 +6,7 @@ import { isText, type ServiceView } from './service.ts'
 import { labelKeys } from './well-known.ts'
 
 /** An update or delete is conditional on the uid and version of the object that the plan was made from. */
-export type Write<T> =
+export type PlannedWrite<T> =
   | { readonly verb: 'create' | 'update'; readonly object: Draft<T> }
   | { readonly verb: 'delete'; readonly target: DeleteTarget }
 
@@ -18,7 +18,7 @@ export interface SkippedPod {
 
 export interface Plan<T> {
   /** To be sent in this order, stopping at the first failure. Empty when nothing differs. */
-  readonly writes: readonly Write<T>[]
+  readonly writes: readonly PlannedWrite<T>[]
   /** Selected pods that cannot be published. */
   readonly skipped: readonly SkippedPod[]
 }
@@ -46,6 +46,11 @@ export function outputLabels(service: ServiceView, reserved: Labels): Labels {
   return { ...labels, ...reserved, ...(service.headless && { [labelKeys.headless]: '' }) }
 }
 
-export function deletion({ name, namespace, uid, resourceVersion }: ObjectMeta): Write<never> & { verb: 'delete' } {
+export function deletion({
+  name,
+  namespace,
+  uid,
+  resourceVersion,
+}: ObjectMeta): PlannedWrite<never> & { verb: 'delete' } {
   return { verb: 'delete', target: { name: name!, namespace, uid, resourceVersion } }
 }

@@ -1,5 +1,5 @@
 import { type DeleteTarget, type Draft, ForbiddenError, type Kind } from '@reconcilekit/core'
-import type { Write } from './plan.ts'
+import type { PlannedWrite } from './plan.ts'
 
 /** A `Storage` fits, and so does the `ctx` of a controller that writes the kind. */
 export interface Writer<T> {
@@ -15,7 +15,7 @@ export interface Writer<T> {
 export async function sendWrites<T>(
   writer: NoInfer<Writer<T>>,
   kind: Kind<T>,
-  writes: readonly NoInfer<Write<T>>[],
+  writes: readonly NoInfer<PlannedWrite<T>>[],
 ): Promise<void> {
   try {
     for (const write of writes) {

@@ -4,7 +4,7 @@ import type { Pod, Service } from './kinds.ts'
 import { readyCondition } from './pod.ts'
 import { namespaceOf, selectPods } from './service.ts'
 
-export interface Trigger {
+export interface TriggerTime {
   /** When the earliest change since the last successful sync happened, if that is known. */
   readonly time: string | undefined
   /** Call this once the sync has succeeded, with or without writes. Until then, a retry gets the same time. */
@@ -13,7 +13,7 @@ export interface Trigger {
 
 export interface TriggerTimeTracker {
   /** Begins a sync. A Service that is new to the tracker, or re-created, gets its creation time. */
-  observe(service: Service, pods: readonly Pod[]): Trigger
+  observe(service: Service, pods: readonly Pod[]): TriggerTime
   /** Frees what is remembered of a Service that is gone. A late `commit` does not bring it back. */
   forget(service: ObjectRef): void
 }

@@ -1,7 +1,9 @@
 import type { Environment, Filter, Listed, ObjectRef, Storage, Trimmed } from '@reconcilekit/core'
 
 /** What an informer of `T` holds, given its `metadataOnly` and the result `R` of its transform. */
-export type Cached<T, MetadataOnly extends boolean, R> = [R] extends [never] ? Listed<T, MetadataOnly> : Trimmed<R>
+export type InformerObject<T, MetadataOnly extends boolean, R> = [R] extends [never]
+  ? Listed<T, MetadataOnly>
+  : Trimmed<R>
 
 export interface InformerOptions<T = unknown, MetadataOnly extends boolean = boolean, R extends object = never>
   extends Filter, Partial<Environment> {
@@ -16,7 +18,9 @@ export interface InformerOptions<T = unknown, MetadataOnly extends boolean = boo
    */
   readonly transform?: (object: Listed<T, MetadataOnly>) => R
   /** For each index, the values under which `byIndex` finds an object. Write this after `transform`, for its types. */
-  readonly indexes?: Readonly<Record<string, (object: NoInfer<Cached<T, MetadataOnly, R>>) => readonly string[]>>
+  readonly indexes?: Readonly<
+    Record<string, (object: NoInfer<InformerObject<T, MetadataOnly, R>>) => readonly string[]>
+  >
   /** Replays the cache as updates this often, without asking the store. @default 0, for never */
   readonly resyncMs?: number
   /** Objects in one page of a list. @default 500 */

@@ -1,2 +1,2 @@
-export type { Cached, Change, Informer, InformerEvents, InformerHealth, InformerOptions } from './api.ts'
+export type { Change, Informer, InformerEvents, InformerHealth, InformerObject, InformerOptions } from './api.ts'
 export { informer } from './informer.ts'

@@ -17,7 +17,7 @@ import {
   withFields,
 } from '@reconcilekit/core'
 import { Admission, type AdmissionOptions } from './admission.ts'
-import type { Cached, Informer, InformerEvents, InformerHealth, InformerOptions } from './api.ts'
+import type { Informer, InformerEvents, InformerHealth, InformerObject, InformerOptions } from './api.ts'
 import { Condition } from './condition.ts'
 import { Follower } from './follower.ts'
 import { Listeners } from './listeners.ts'
@@ -31,9 +31,9 @@ import { Refreshes } from './refreshes.ts'
 export function informer<T, MetadataOnly extends boolean = false, R extends object = never>(
   kind: Kind<T>,
   options: InformerOptions<T, MetadataOnly, R>,
-): Informer<Cached<T, MetadataOnly, R>> {
+): Informer<InformerObject<T, MetadataOnly, R>> {
   const untyped = new KindInformer(kind as unknown as Kind<unknown>, options as Options<StoredObject>)
-  return untyped as Informer<unknown> as Informer<Cached<T, MetadataOnly, R>>
+  return untyped as Informer<unknown> as Informer<InformerObject<T, MetadataOnly, R>>
 }
 
 type Options<O> = Omit<InformerOptions, keyof AdmissionOptions<O>> & AdmissionOptions<O>

@@ -94,7 +94,7 @@ interface Story<Outside> {
 export type Scenario<Outside = undefined> = System<Outside> & Story<Outside>
 
 /** One write that the process sent to the store. */
-export interface Write {
+export interface RecordedWrite {
   readonly verb: 'create' | 'update' | 'updateStatus' | 'apply' | 'delete'
   /** Such as `Bill`. */
   readonly kind: string

@@ -1,6 +1,6 @@
 import { type AnyKind, checkNumber, resourceOf, UnavailableError } from '@reconcilekit/core'
 import type { LogEntry } from '@reconcilekit/core/testing'
-import type { System, World, Write } from './api.ts'
+import type { RecordedWrite, System, World } from './api.ts'
 import type { Call, Fate } from './network.ts'
 import { patienceMs, Simulation } from './simulation.ts'
 import { isBackground } from './store.ts'
@@ -11,7 +11,7 @@ export interface WriteFailure {
   /** @default any but Events and Leases */
   readonly kind?: AnyKind
   /** @default any */
-  readonly verb?: Write['verb']
+  readonly verb?: RecordedWrite['verb']
   /** @default an UnavailableError */
   readonly error?: Error
   /** Lets the write take effect, and fails only its reply. @default false */
@@ -36,7 +36,7 @@ export interface Harness<Outside = undefined> extends World<Outside>, AsyncDispo
   /** Stops the process as a signal would, and waits for it. */
   stop(): Promise<void>
   /** What the controllers have sent to the store, oldest first. The test's own writes are not here. */
-  readonly writes: readonly Write[]
+  readonly writes: readonly RecordedWrite[]
   readonly logs: readonly LogEntry[]
   /** Everything that has happened, one line each. */
   timeline(): string

@@ -1,5 +1,5 @@
 import { abortable, type Clock, keyOf, toError } from '@reconcilekit/core'
-import type { Write } from './api.ts'
+import type { RecordedWrite } from './api.ts'
 import type { Heat } from './heat.ts'
 import type { Call, Network } from './network.ts'
 import { forever, type Process } from './process.ts'
@@ -13,7 +13,7 @@ export interface Stage {
   readonly network: Network
   readonly heat: Heat
   readonly timeline: Timeline
-  readonly writes: Write[]
+  readonly writes: RecordedWrite[]
   /** Returns what the process has committed since this was last called. */
   takeMutation(): Mutation | undefined
   /** Something may have changed. */

@@ -1,5 +1,5 @@
 import { type AnyKind, type Clock, type ObjectMeta, UnavailableError } from '@reconcilekit/core'
-import type { Write } from './api.ts'
+import type { RecordedWrite } from './api.ts'
 
 export type Peer = 'store' | 'outside'
 
@@ -10,7 +10,7 @@ export interface Call {
   readonly label: string
   /** Present for a write to the store. */
   readonly write?: {
-    readonly verb: Write['verb']
+    readonly verb: RecordedWrite['verb']
     readonly kind: AnyKind
     readonly target: ObjectMeta
     readonly sent: object

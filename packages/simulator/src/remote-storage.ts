@@ -15,7 +15,7 @@ import {
   type WatchOptions,
 } from '@reconcilekit/core'
 import { setMaxListeners } from 'node:events'
-import type { Write } from './api.ts'
+import type { RecordedWrite } from './api.ts'
 import type { Link } from './link.ts'
 import { forever } from './process.ts'
 import { nameOf } from './timeline.ts'
@@ -28,7 +28,7 @@ export function remoteStorage(link: Link, inner: Storage): Storage {
     link.send({ peer: 'store', label }, perform, options?.signal)
 
   const write =
-    (verb: Write['verb']) =>
+    (verb: RecordedWrite['verb']) =>
     (kind: AnyKind, given: { metadata?: ObjectMeta }, { signal, ...options }: CallOptions = {}): Promise<never> => {
       const sent = snapshot(given)
       const target = ((verb === 'delete' ? sent : sent?.metadata) ?? {}) as ObjectMeta

@@ -8,7 +8,7 @@ import {
   toError,
 } from '@reconcilekit/core'
 import { fakeClock, type LogEntry, seededRandom } from '@reconcilekit/core/testing'
-import type { State, System, World, Write } from './api.ts'
+import type { RecordedWrite, State, System, World } from './api.ts'
 import { changesMoreThanTimes } from './canonical.ts'
 import { Heat } from './heat.ts'
 import { Life } from './life.ts'
@@ -36,7 +36,7 @@ export class Simulation<Outside> implements Stage {
   readonly store = new Store(this.clock)
   readonly network = new Network(this.clock)
   readonly timeline = new Timeline(this.clock)
-  readonly writes: Write[] = []
+  readonly writes: RecordedWrite[] = []
   readonly logs: LogEntry[] = []
   readonly heat: Heat
   readonly state: State<Outside>

@@ -1,5 +1,5 @@
 import { compareRevisions, ExpiredError } from '@reconcilekit/core'
-import type { Change, LogBatch, LogQuery } from '@reconcilekit/storage'
+import type { LogBatch, LogChange, LogQuery } from '@reconcilekit/storage'
 import type { Keyspace } from './keyspace.ts'
 import { quietUntil } from './marks.ts'
 import { WatchStream } from './watch-stream.ts'
@@ -20,7 +20,7 @@ export async function* follow(keyspace: Keyspace, query: LogQuery, signal: Abort
     yield { changes: [], revision: position }
     for (;;) {
       const events = await stream.next()
-      const changes: Change[] = []
+      const changes: LogChange[] = []
       for (const event of events ?? []) {
         if (event.kv.mod_revision === after) continue
         changes.push(changeOf(event, keys.data, position))
@@ -45,7 +45,7 @@ export function checkPossible(revision: string): string {
   throw new ExpiredError(`etcd never had the revision ${revision}`, { rewound: revision !== '0' })
 }
 
-function changeOf({ type, kv, prev_kv: replaced }: WatchEvent, dataPrefix: string, position: string): Change {
+function changeOf({ type, kv, prev_kv: replaced }: WatchEvent, dataPrefix: string, position: string): LogChange {
   const key = fromBase64(kv.key).slice(dataPrefix.length)
   const revision = kv.mod_revision
   // Only another client changes several keys in one revision, or one without its mark.

@@ -1,5 +1,5 @@
 import { abortable, type CallOptions, type Environment, ExpiredError, UnavailableError } from '@reconcilekit/core'
-import type { Backend, Change, Commit, Entry, LogBatch, LogQuery, Range, RangeQuery } from '@reconcilekit/storage'
+import type { Backend, Commit, Entry, LogBatch, LogChange, LogQuery, Range, RangeQuery } from '@reconcilekit/storage'
 import { Batches } from './batches.ts'
 import type { Dialect } from './dialect.ts'
 import { checkMeta, type Meta, type Tables } from './format.ts'
@@ -75,7 +75,7 @@ export class RevisionLog implements Backend {
         const reading = this.#dialect.query<ChangeRow>(this.#sql.changes, [sequenceOf(revision), prefix])
         const rows = await abortable(reading, signal)
         this.#checkKept(rows[0], revision)
-        const changes: Change[] = []
+        const changes: LogChange[] = []
         for (const row of rows.toSorted((a, b) => Number(a.sequence) - Number(b.sequence))) {
           const { key, sequence, token, value, replaced } = row
           if (sequence !== null) revision = revisionOf(sequence, token)

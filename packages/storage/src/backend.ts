@@ -28,7 +28,7 @@ export interface Range {
 }
 
 /** Holds when the key's entry has exactly this revision or, with `undefined`, when the key is absent. */
-export interface Condition {
+export interface CommitCondition {
   readonly key: string
   readonly revision: string | undefined
 }
@@ -39,11 +39,11 @@ export interface Commit {
   /** `undefined` deletes the key, which the first condition then requires to exist. */
   readonly value: string | undefined
   /** The first is always on `key` itself. The others may be on any key. */
-  readonly conditions: readonly Condition[]
+  readonly conditions: readonly CommitCondition[]
 }
 
 /** A commit as the log remembers it. */
-export interface Change {
+export interface LogChange {
   readonly key: string
   readonly revision: string
   /** `undefined` for a delete. */
@@ -61,7 +61,7 @@ export interface LogQuery {
 
 export interface LogBatch {
   /** In commit order. May be empty. */
-  readonly changes: readonly Change[]
+  readonly changes: readonly LogChange[]
   /**
    * How far the log has been read: this batch and those before it hold every change under the prefix up to here. It
    * never goes back, and `follow` must accept it as `after`.

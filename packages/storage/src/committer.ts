@@ -8,7 +8,7 @@ import {
   type ObjectRef,
   type WriteOptions,
 } from '@reconcilekit/core'
-import type { Condition, Entry } from './backend.ts'
+import type { CommitCondition, Entry } from './backend.ts'
 import type { Compactor } from './compactor.ts'
 import type { Connection } from './connection.ts'
 import { atRevision, decode } from './envelope.ts'
@@ -77,7 +77,7 @@ export class Committer {
     throw new ConflictError(`${describeObject(kind, ref)} or its fence changed during each of ${maxAttempts} attempts`)
   }
 
-  async #checkFence(fence: Fence, subject: string, signal: AbortSignal | undefined): Promise<Condition> {
+  async #checkFence(fence: Fence, subject: string, signal: AbortSignal | undefined): Promise<CommitCondition> {
     checkRef(fence.kind, fence.ref)
     const key = objectKey(fence.kind, fence.ref)
     const entry = await this.#read(key, signal)

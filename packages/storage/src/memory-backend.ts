@@ -1,5 +1,5 @@
 import { checkNumber, ExpiredError, onAbort } from '@reconcilekit/core'
-import type { Backend, Change, Commit, Entry, LogBatch, LogQuery, Range, RangeQuery } from './backend.ts'
+import type { Backend, Commit, Entry, LogBatch, LogChange, LogQuery, Range, RangeQuery } from './backend.ts'
 import { SortedKeys } from './sorted-keys.ts'
 
 const maxHistoryCharacters = 64 * 2 ** 20
@@ -78,7 +78,7 @@ class MemoryBackend implements Backend {
     const stopListening = onAbort(signal, () => wake())
     try {
       for (let revision = after; !signal.aborted;) {
-        const changes: Change[] = []
+        const changes: LogChange[] = []
         let position = this.#checkKept(revision)
         while (position < this.#head && changes.length < changesPerBatch) {
           const { key, value, previous } = this.#log.get(++position)!

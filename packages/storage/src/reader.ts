@@ -18,7 +18,7 @@ import {
   type WatchEvent,
   type WatchOptions,
 } from '@reconcilekit/core'
-import type { Change, Entry, LogBatch } from './backend.ts'
+import type { Entry, LogBatch, LogChange } from './backend.ts'
 import type { Connection } from './connection.ts'
 import { atRevision, decode, tryDecode } from './envelope.ts'
 import { collectionPrefix, objectKey, refAt } from './layout.ts'
@@ -72,7 +72,7 @@ export class Reader {
     const { after, signal } = options
     const view = viewOf(kind, options)
     checkRevision(after)
-    const eventOf = (change: Change): WatchEvent<StoredObject> | undefined => this.#eventOf(view, change)
+    const eventOf = (change: LogChange): WatchEvent<StoredObject> | undefined => this.#eventOf(view, change)
     let opened = false
     function* translate({ changes, revision }: LogBatch): Generator<WatchEvent<StoredObject>> {
       let delivered: string | undefined
@@ -110,7 +110,7 @@ export class Reader {
     }
   }
 
-  #eventOf(view: View, { key, revision, value, previous }: Change): WatchEvent<StoredObject> | undefined {
+  #eventOf(view: View, { key, revision, value, previous }: LogChange): WatchEvent<StoredObject> | undefined {
     const object = value === undefined ? undefined : this.#objectOf({ key, revision, value })
     // An unreadable object is not a deleted one: the watcher keeps what it last saw.
     if (value !== undefined && !object) return undefined

@@ -7,7 +7,7 @@ import { runProgram } from './programs.ts'
 import { inSandbox, retryWhileTaken, type Sandbox, type ServerProcess } from './sandbox.ts'
 import { waitFor } from './wait.ts'
 
-export interface EtcdOptions {
+export interface EtcdClusterOptions {
   /** @default 1 */
   readonly members?: number
   /** Serves HTTPS. With `'mutual'` it also demands a client certificate. @default false */
@@ -54,7 +54,7 @@ interface Status {
   readonly leader?: string
 }
 
-export async function startEtcd(options: EtcdOptions = {}): Promise<Etcd> {
+export async function startEtcd(options: EtcdClusterOptions = {}): Promise<Etcd> {
   const { members = 1 } = options
   if (!Number.isInteger(members) || members < 1) {
     throw new RangeError(`members must be a positive integer, got ${members}`)
@@ -62,7 +62,7 @@ export async function startEtcd(options: EtcdOptions = {}): Promise<Etcd> {
   return inSandbox((sandbox) => startCluster(sandbox, members, options))
 }
 
-async function startCluster(sandbox: Sandbox, size: number, options: EtcdOptions): Promise<Etcd> {
+async function startCluster(sandbox: Sandbox, size: number, options: EtcdClusterOptions): Promise<Etcd> {
   const flags = [`--quota-backend-bytes=${options.quotaBytes ?? 0}`, '--logger=zap', ...(options.flags ?? [])]
   let tls: Etcd['tls']
   if (options.tls) {

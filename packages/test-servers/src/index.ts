@@ -1,7 +1,7 @@
 export type { CustomKind, RbacRule } from './api-setup.ts'
 export type { KeyPair } from './certificates.ts'
 export type { ControllerManager, ControllerManagerOptions } from './controller-manager.ts'
-export { type Etcd, type EtcdMember, type EtcdOptions, startEtcd } from './etcd.ts'
+export { type Etcd, type EtcdClusterOptions, type EtcdMember, startEtcd } from './etcd.ts'
 export type { KubeconfigUser } from './kubeconfig.ts'
 export type { KubernetesRelay, KubernetesRelayOptions } from './kubernetes-relay.ts'
 export { type Identity, type Kubernetes, type KubernetesOptions, startKubernetes } from './kubernetes.ts'
