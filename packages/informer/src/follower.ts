@@ -12,10 +12,10 @@ import {
   toError,
   UnavailableError,
 } from '@reconcilekit/core'
-import type { Condition } from './condition.ts'
+import type { LinkHealth } from './link-health.ts'
 import type { Mirror } from './mirror.ts'
 import type { Refreshes } from './refreshes.ts'
-import { Slices } from './slices.ts'
+import { TimeSlices } from './time-slices.ts'
 
 /** How long a watch may take to deliver its opening bookmark. */
 const openingMs = 15_000
@@ -36,7 +36,7 @@ export interface FollowerParts extends Environment {
   readonly collection: CollectionOptions
   readonly pageSize: number
   readonly mirror: Pick<Mirror<StoredObject>, 'revision' | 'replace' | 'apply' | 'rewind'>
-  readonly condition: Condition
+  readonly link: LinkHealth
   readonly refreshes: Refreshes
   readonly onListed: () => void
 }
@@ -53,7 +53,7 @@ export class Follower {
   }
 
   async run(signal: AbortSignal): Promise<void> {
-    const { clock, mirror, condition, refreshes } = this.#parts
+    const { clock, mirror, link, refreshes } = this.#parts
     while (!signal.aborted) {
       let pauseMs: number
       try {
@@ -62,7 +62,7 @@ export class Follower {
         pauseMs = await this.#watch(signal)
       } catch (thrown) {
         if (signal.aborted) break
-        pauseMs = condition.recordFailure(toError(thrown))
+        pauseMs = link.recordFailure(toError(thrown))
         if (thrown instanceof ExpiredError) {
           this.#mustList = true
           if (thrown.rewound) mirror.rewind()
@@ -70,11 +70,11 @@ export class Follower {
       }
       if (pauseMs > 0) await sleep(clock, pauseMs, signal)
     }
-    condition.recordStop()
+    link.recordStop()
   }
 
   async #list(signal: AbortSignal): Promise<void> {
-    const { storage, kind, collection, pageSize, mirror, condition, refreshes, onListed } = this.#parts
+    const { storage, kind, collection, pageSize, mirror, link, refreshes, onListed } = this.#parts
     const limit = this.#expiredLists < expiredListsBeforeUnpaged ? pageSize : undefined
     // Everything at once may be more than the store can send, so pages get their turn again.
     if (limit === undefined) this.#expiredLists = 0
@@ -86,7 +86,7 @@ export class Follower {
     try {
       do {
         const page = await storage.list(kind, { ...collection, limit, continue: token, signal })
-        condition.recordContact()
+        link.recordContact()
         checkRevision(page.revision)
         revision ??= page.revision
         if (mirror.revision !== undefined && compareRevisions(revision, mirror.revision) < 0) mirror.rewind()
@@ -107,24 +107,24 @@ export class Follower {
 
   /** Follows one watch to its end, and returns how long to pause before the next. */
   async #watch(stop: AbortSignal): Promise<number> {
-    const { storage, kind, collection, clock, random, mirror, condition, refreshes } = this.#parts
+    const { storage, kind, collection, clock, random, mirror, link, refreshes } = this.#parts
     const attempt = new AbortController()
     const { signal } = attempt
     const end = (): void => attempt.abort()
-    const slices = new Slices(clock)
+    const slices = new TimeSlices(clock)
     let stage = 'opening' as 'opening' | 'late' | 'open' | 'proven'
     let broughtChanges = false
 
     const stopListening = onAbort(stop, end)
     // In an outage the watch gets its chance first, or steady refreshes would keep it from ever being proven.
-    let cancelRefresh = condition.failing ? undefined : refreshes.whenDue(end)
+    let cancelRefresh = link.failing ? undefined : refreshes.whenDue(end)
     let cancelTimer = clock.setTimer(openingMs, () => {
       stage = 'late'
       end()
     })
     const prove = (): void => {
       stage = 'proven'
-      condition.recordRecovery()
+      link.recordRecovery()
       cancelRefresh ??= refreshes.whenDue(end)
       cancelTimer = clock.setTimer(lifetimeMs * (1 + random()), end)
     }
@@ -132,11 +132,11 @@ export class Follower {
     try {
       for await (const event of storage.watch(kind, { ...collection, after: mirror.revision!, signal })) {
         if (signal.aborted) break
-        condition.recordContact()
+        link.recordContact()
         checkRevision(event.revision)
         if (stage === 'opening') {
           stage = 'open'
-          condition.recordOpening()
+          link.recordOpening()
           cancelTimer()
           cancelTimer = clock.setTimer(provenMs, prove)
         }
@@ -166,7 +166,7 @@ export class Follower {
     }
     if (signal.aborted || stage === 'proven') return 0
     if (!broughtChanges) throw new UnavailableError('The store ended the watch as soon as it began')
-    condition.recordRecovery()
+    link.recordRecovery()
     return shortWatchPauseMs
   }
 }

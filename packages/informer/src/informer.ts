@@ -18,8 +18,8 @@ import {
 } from '@reconcilekit/core'
 import { Admission, type AdmissionOptions } from './admission.ts'
 import type { Informer, InformerEvents, InformerHealth, InformerObject, InformerOptions } from './api.ts'
-import { Condition } from './condition.ts'
 import { Follower } from './follower.ts'
+import { LinkHealth } from './link-health.ts'
 import { Listeners } from './listeners.ts'
 import { Mirror } from './mirror.ts'
 import { Refreshes } from './refreshes.ts'
@@ -51,7 +51,7 @@ class KindInformer<O extends StoredObject> implements Informer<O> {
   readonly #resyncMs: number
   readonly #listeners: Listeners<O>
   readonly #mirror: Mirror<O>
-  readonly #condition: Condition
+  readonly #link: LinkHealth
   readonly #refreshes: Refreshes
   readonly #follower: Follower
   #run: Run | undefined
@@ -77,7 +77,7 @@ class KindInformer<O extends StoredObject> implements Informer<O> {
     this.#resyncMs = checkNumber('resyncMs', options.resyncMs ?? 0, 'zero or more')
     this.#listeners = new Listeners(logger)
     this.#mirror = new Mirror(new Admission(kind, options), this.#listeners, surroundings)
-    this.#condition = new Condition(surroundings, (error) => this.#listeners.emit('error', error))
+    this.#link = new LinkHealth(surroundings, (error) => this.#listeners.emit('error', error))
     this.#refreshes = new Refreshes(given.clock)
     this.#follower = new Follower({
       ...surroundings,
@@ -86,7 +86,7 @@ class KindInformer<O extends StoredObject> implements Informer<O> {
       collection: { namespace, labels, fields, metadataOnly, keepManagedFields },
       pageSize: checkNumber('pageSize', options.pageSize ?? 500, 'a positive integer'),
       mirror: this.#mirror,
-      condition: this.#condition,
+      link: this.#link,
       refreshes: this.#refreshes,
       onListed: () => {
         this.#synced = true
@@ -159,7 +159,7 @@ class KindInformer<O extends StoredObject> implements Informer<O> {
 
   health(): InformerHealth {
     const { rejected } = this.#mirror
-    return { synced: this.#synced, ...this.#condition.health, ...(rejected && { rejected }) }
+    return { synced: this.#synced, ...this.#link.health, ...(rejected && { rejected }) }
   }
 
   async #wait(enlist: () => Promise<void>, signal: AbortSignal | undefined): Promise<void> {
@@ -176,6 +176,6 @@ class KindInformer<O extends StoredObject> implements Informer<O> {
   }
 
   #stopError(): Error {
-    return new Error(`The informer for ${this.#resource} has stopped`, { cause: this.#condition.health.lastError })
+    return new Error(`The informer for ${this.#resource} has stopped`, { cause: this.#link.health.lastError })
   }
 }

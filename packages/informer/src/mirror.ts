@@ -10,7 +10,7 @@ import type { Admission } from './admission.ts'
 import type { Change, InformerHealth } from './api.ts'
 import { Cache } from './cache.ts'
 import type { Listeners } from './listeners.ts'
-import { Slices } from './slices.ts'
+import { TimeSlices } from './time-slices.ts'
 
 /** It has no uid or version when the store could not read the object. */
 interface Rejection {
@@ -88,7 +88,7 @@ export class Mirror<O extends StoredObject> {
   }
 
   replace(): Replacement {
-    const slices = new Slices(this.#environment.clock)
+    const slices = new TimeSlices(this.#environment.clock)
     const next = this.#emptyState()
     const news: News<O> = { cause: this.#listed ? 'relist' : 'initial', changes: [], verdicts: [] }
     return {
@@ -124,7 +124,7 @@ export class Mirror<O extends StoredObject> {
 
   /** Emits each object as it is when its turn comes, so that a resync never follows newer news with older. */
   async resync(signal: AbortSignal): Promise<void> {
-    const slices = new Slices(this.#environment.clock)
+    const slices = new TimeSlices(this.#environment.clock)
     for (const key of Array.from(this.cache.contents.keys())) {
       while (this.#announcing) await this.#announcing
       if (signal.aborted) return
@@ -197,7 +197,7 @@ export class Mirror<O extends StoredObject> {
     changes.push({ type: 'delete', key, cause, object: final instanceof Error ? old : final.object, old })
   }
 
-  async #announce({ changes, verdicts }: News<O>, slices: Slices): Promise<void> {
+  async #announce({ changes, verdicts }: News<O>, slices: TimeSlices): Promise<void> {
     const edition = this.#listeners.nextEdition()
     await slices.each(changes, (change) => this.#listeners.emitChange(change, edition))
     await slices.each(verdicts, (verdict) => this.#emitVerdict(verdict))

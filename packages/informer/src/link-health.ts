@@ -12,7 +12,7 @@ const backoffs = {
 const loggedCausesPerOutage = 8
 
 /** How the link to the store is doing: its health, the log of its outages, and how long to stay away. */
-export class Condition {
+export class LinkHealth {
   readonly #environment: Environment
   readonly #onError: (error: Error) => void
   readonly #loggedCauses = new Set<string>()

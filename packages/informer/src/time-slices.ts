@@ -5,7 +5,7 @@ const sliceMs = 10
 const sliceSteps = 1000
 
 /** Cuts long work into slices, between which the event loop turns. */
-export class Slices {
+export class TimeSlices {
   readonly #clock: Clock
   #endsAt: number
   #steps = 0
