@@ -250,12 +250,12 @@ describe('an echo', () => {
   it.each([
     ['cuts the backoff of a failed run', Error, 3],
     ['revives a run that failed for good', TerminalError, 1],
-  ])('never %s', async (_, FailingKey, expectedRuns) => {
+  ])('never %s', async (_, ErrorType, expectedRuns) => {
     const { t, runs } = await writing(
       async (ctx, order, run) => {
         ctx.get(Order, order.metadata)
         await ctx.setStatus({ attempt: run })
-        throw new FailingKey('no')
+        throw new ErrorType('no')
       },
       { backoff: { baseMs: 1000, maxMs: 1000 } },
     )

@@ -2,7 +2,7 @@
 import { deepFreeze } from '@reconcilekit/core'
 import { planEndpoints, planSlices } from '../src/index.ts'
 
-export const managedBy = 'test-controller'
+const managedBy = 'test-controller'
 
 export function service(spec = {}, metadata = {}) {
   return {
