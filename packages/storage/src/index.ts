@@ -1,4 +1,14 @@
-export type * from './backend.ts'
+export type {
+  Backend,
+  Commit,
+  CommitCondition,
+  Entry,
+  LogBatch,
+  LogChange,
+  LogQuery,
+  Range,
+  RangeQuery,
+} from './backend.ts'
 export { type BackendStorage, backendStorage, type BackendStorageOptions } from './backend-storage.ts'
 export { maxObjectBytes } from './envelope.ts'
 export { memoryBackend, type MemoryBackendOptions } from './memory-backend.ts'
