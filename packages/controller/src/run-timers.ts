@@ -1,4 +1,4 @@
-import { type Clock, onAbort } from '@reconcilekit/core'
+import { type Clock, timeLimit, type TimeLimit } from '@reconcilekit/core'
 import type { ControllerHealth } from './health.ts'
 
 /** How long a run may take to notice its timeout before it counts as stuck. */
@@ -13,7 +13,7 @@ export class TimeoutError extends Error {
 export class RunTimers {
   readonly #clock: Clock
   readonly #timeoutMs: number
-  readonly #running = new Map<string, { readonly startedAt: number; readonly abort: AbortController }>()
+  readonly #running = new Map<string, { readonly startedAt: number; readonly abort: TimeLimit['abort'] }>()
 
   constructor(clock: Clock, timeoutMs: number) {
     this.#clock = clock
@@ -22,24 +22,22 @@ export class RunTimers {
 
   /** Gives a run its signal, which aborts at the timeout or with `parent`. */
   start(key: string, parent: AbortSignal): { readonly signal: AbortSignal; stop(): void } {
-    const abort = new AbortController()
-    this.#running.set(key, { startedAt: this.#clock.monotonic(), abort })
-    const stopListening = onAbort(parent, () => abort.abort(parent.reason))
-    const cancel = this.#clock.setTimer(this.#timeoutMs, () =>
-      abort.abort(new TimeoutError(`The run took longer than ${this.#timeoutMs} ms`)),
+    const { signal, abort, end } = timeLimit(
+      { clock: this.#clock, timeoutMs: this.#timeoutMs, signal: parent },
+      () => new TimeoutError(`The run took longer than ${this.#timeoutMs} ms`),
     )
+    this.#running.set(key, { startedAt: this.#clock.monotonic(), abort })
     return {
-      signal: abort.signal,
+      signal,
       stop: () => {
-        cancel()
-        stopListening()
+        end()
         this.#running.delete(key)
       },
     }
   }
 
   abortAll(reason: unknown): void {
-    for (const { abort } of this.#running.values()) abort.abort(reason)
+    for (const { abort } of this.#running.values()) abort(reason)
   }
 
   ages(): Pick<ControllerHealth, 'runAgesMs' | 'stuck'> {

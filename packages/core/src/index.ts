@@ -86,3 +86,4 @@ export type {
   WatchOptions,
   WriteOptions,
 } from './storage.ts'
+export { type TimeLimit, timeLimit, type TimeLimitOptions } from './time-limit.ts'

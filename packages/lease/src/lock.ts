@@ -1,7 +1,7 @@
 import { ConflictError, describeObject, type Fence, jsonEqual, type Stored } from '@reconcilekit/core'
 import type { ElectionSettings } from './election-options.ts'
 import { formatMicroTime, Lease, type LeaseSpec, lostRace, statedDurationMs } from './lease.ts'
-import { withTimeout } from './waiting.ts'
+import { withTimeout } from './timeout.ts'
 
 const tokenAnnotation = 'reconcilekit/elector'
 

@@ -1,7 +1,7 @@
 import { ForbiddenError } from '@reconcilekit/core'
+import { Alarm } from './alarm.ts'
 import type { ElectionSettings } from './election-options.ts'
 import { Lease } from './lease.ts'
-import { Alarm } from './waiting.ts'
 
 /** A standby's wait between reads. A watch cuts it short where one is allowed, but nothing depends on that. */
 export class Lookout {

@@ -8,8 +8,9 @@ import {
   sleep,
   withFields,
 } from '@reconcilekit/core'
+import { Alarm } from './alarm.ts'
 import { Attempts } from './attempts.ts'
-import { Alarm, withTimeout } from './waiting.ts'
+import { withTimeout } from './timeout.ts'
 
 /**
  * `joined` follows the first renewal, and `member` every later one. `left` follows the removal of this member's lease,

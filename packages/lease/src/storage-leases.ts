@@ -20,9 +20,9 @@ import {
   type Stored,
   UnavailableError,
 } from '@reconcilekit/core'
+import { Alarm } from './alarm.ts'
 import { formatMicroTime, Lease, lostRace, toLeaseSeconds } from './lease.ts'
 import { Roster } from './roster.ts'
-import { Alarm } from './waiting.ts'
 
 export interface StorageLeasesOptions extends Partial<Environment> {
   readonly storage: Pick<Storage, 'get' | 'list' | 'watch' | 'create' | 'update' | 'delete'>

@@ -1,5 +1,5 @@
 import { validateHeaderValue, type OutgoingHttpHeaders } from 'node:http'
-import { onAbort, sleep, StorageError, toError, UnavailableError } from '@reconcilekit/core'
+import { sleep, StorageError, timeLimit, type TimeLimit, toError, UnavailableError } from '@reconcilekit/core'
 import { type Access, isLoopback } from './access/access.ts'
 import { Keyring } from './access/keyring.ts'
 import { encodeBody, parseJson } from './wire.ts'
@@ -25,14 +25,6 @@ export interface ApiRequest extends Operation {
   readonly explain?: (failure: Failure) => Error | undefined
 }
 
-/** One call's lifetime. It aborts with the caller's signal, at its deadline, and when the storage closes. */
-export interface Call {
-  readonly signal: AbortSignal
-  abort(reason?: unknown): void
-  /** Frees its timer and listener. */
-  end(): void
-}
-
 /** A longer absence is for the caller to arrange, and shows in its health. */
 const patience = { retries: 3, totalMs: 5000 }
 
@@ -43,7 +35,7 @@ export class ApiClient {
   readonly #headers: OutgoingHttpHeaders
   readonly #keyring: Keyring
   readonly #pool: Pool
-  readonly #calls = new Set<AbortController>()
+  readonly #calls = new Set<TimeLimit>()
   #closed: Error | undefined
 
   constructor(access: Access, dial: Dial, userAgent: string, settings: Settings) {
@@ -74,22 +66,20 @@ export class ApiClient {
     }
   }
 
-  begin(what: string, timeoutMs: number, signal?: AbortSignal): Call {
-    const controller = new AbortController()
-    const abort = (reason?: unknown): void => controller.abort(reason)
-    const stopListening = onAbort(signal, () => abort(signal!.reason))
-    const cancelTimer = this.settings.clock.setTimer(timeoutMs, () =>
-      abort(new UnavailableError(`Cannot ${what}: it did not end within ${timeoutMs / 1000} s`, { unreachable: true })),
+  /** One call's lifetime. It also aborts when the storage closes. */
+  begin(what: string, timeoutMs: number, signal?: AbortSignal): TimeLimit {
+    const limit = timeLimit(
+      { clock: this.settings.clock, timeoutMs, signal },
+      () => new UnavailableError(`Cannot ${what}: it did not end within ${timeoutMs / 1000} s`, { unreachable: true }),
     )
     const end = (): void => {
-      cancelTimer()
-      stopListening()
-      this.#calls.delete(controller)
+      limit.end()
+      this.#calls.delete(limit)
     }
-    this.#calls.add(controller)
-    controller.signal.addEventListener('abort', end)
-    if (this.#closed) abort(this.#closed)
-    return { signal: controller.signal, abort, end }
+    this.#calls.add(limit)
+    limit.signal.addEventListener('abort', end)
+    if (this.#closed) limit.abort(this.#closed)
+    return { ...limit, end }
   }
 
   get closed(): boolean {

@@ -1,5 +1,5 @@
 import type { SecureContext } from 'node:tls'
-import { onAbort } from '@reconcilekit/core'
+import { timeLimit } from '@reconcilekit/core'
 import type { Settings } from '../options.ts'
 import { SharedTask } from '../shared-task.ts'
 import { Connection } from './connection.ts'
@@ -38,10 +38,9 @@ export class Pool {
 
   async open(tls: SecureContext, signal: AbortSignal): Promise<void> {
     const { clock, deadLinkMs } = this.#settings
-    const attempt = new AbortController()
-    const stopListening = onAbort(signal, () => attempt.abort(signal.reason))
-    const cancelTimer = clock.setTimer(deadLinkMs, () =>
-      attempt.abort(new Error(`no connection was made within ${deadLinkMs / 1000} s`)),
+    const attempt = timeLimit(
+      { clock, timeoutMs: deadLinkMs, signal },
+      () => new Error(`no connection was made within ${deadLinkMs / 1000} s`),
     )
     let socket
     try {
@@ -58,8 +57,7 @@ export class Pool {
       socket?.destroy()
       throw attempt.signal.aborted ? attempt.signal.reason : error
     } finally {
-      cancelTimer()
-      stopListening()
+      attempt.end()
     }
   }
 

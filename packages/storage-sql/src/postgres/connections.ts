@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events'
-import { type Environment, type StorageError } from '@reconcilekit/core'
+import { type Environment, type StorageError, UnavailableError } from '@reconcilekit/core'
 import type { Pool, PoolClient } from 'pg'
 import type { Query } from '../dialect.ts'
 import { timedOut, withDeadline } from './deadline.ts'
@@ -59,7 +59,7 @@ export class Connections {
   }
 
   close(): void {
-    this.#closing.abort()
+    this.#closing.abort(new UnavailableError('The storage is closed'))
     this.#pool.off('error', this.#onIdleError)
   }
 

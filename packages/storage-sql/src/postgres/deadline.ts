@@ -1,4 +1,4 @@
-import { abortable, type Clock, onAbort, UnavailableError } from '@reconcilekit/core'
+import { abortable, type Clock, timeLimit, UnavailableError } from '@reconcilekit/core'
 import { timeoutMs } from '../dialect.ts'
 
 export const timedOut = 'Timeout'
@@ -9,16 +9,13 @@ export async function withDeadline<R>(
   stop: AbortSignal,
   work: (inTime: <T>(promise: Promise<T>) => Promise<T>) => Promise<R>,
 ): Promise<R> {
-  const over = new AbortController()
-  const cancelTimer = clock.setTimer(timeoutMs, () => {
+  const { signal, end } = timeLimit({ clock, timeoutMs, signal: stop }, () => {
     const message = `PostgreSQL gave no connection or no answer within ${timeoutMs / 1000} s`
-    over.abort(new UnavailableError(message, { reason: timedOut, unreachable: true }))
+    return new UnavailableError(message, { reason: timedOut, unreachable: true })
   })
-  const stopListening = onAbort(stop, () => over.abort(new UnavailableError('The storage is closed')))
   try {
-    return await work((promise) => abortable(promise, over.signal))
+    return await work((promise) => abortable(promise, signal))
   } finally {
-    cancelTimer()
-    stopListening()
+    end()
   }
 }

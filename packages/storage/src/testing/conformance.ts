@@ -1,4 +1,4 @@
-import { abortable, checkNumber, type Storage, systemClock } from '@reconcilekit/core'
+import { abortable, checkNumber, type Storage, systemClock, timeLimit } from '@reconcilekit/core'
 import type { BackendStorage } from '../backend-storage.ts'
 import { applyChecks } from './apply-checks.ts'
 import { inputChecks } from './input-checks.ts'
@@ -37,10 +37,9 @@ export function testStorage<S extends Storage>(options: ConformanceOptions<S>): 
     test(name, async () => {
       const storage = await open()
       const over = new AbortController()
-      const deadline = new AbortController()
-      const cancelTimer = systemClock.setTimer(timeoutMs, () => {
+      const deadline = timeLimit({ clock: systemClock, timeoutMs }, () => {
         const hint = 'a call never returned, or a watch never sent an event or error that was due'
-        deadline.abort(new Error(`"${name}" did not finish within ${timeoutMs} ms: ${hint}`))
+        return new Error(`"${name}" did not finish within ${timeoutMs} ms: ${hint}`)
       })
       const trial = new Trial(storage, over.signal, {
         compact: () => compact(storage),
@@ -50,7 +49,7 @@ export function testStorage<S extends Storage>(options: ConformanceOptions<S>): 
       const [outcome] = await Promise.allSettled([abortable(run, deadline.signal)])
       over.abort()
       const [closing] = await Promise.allSettled([abortable(storage.close(), deadline.signal)])
-      cancelTimer()
+      deadline.end()
       for (const step of [outcome, closing]) if (step.status === 'rejected') throw step.reason
     })
   }
