@@ -1,6 +1,7 @@
 import fs from 'node:fs'
 import { dirname } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
+import { parseJson } from '@reconcilekit/core'
 
 /** A file of JSON lines that one process at a time may use. Every change is on disk before its method returns. */
 export class Journal {
@@ -29,11 +30,7 @@ export class Journal {
     if (bytes.length === 0) return undefined
     const lines = []
     for (let end; (end = bytes.indexOf('\n', this.#size)) >= 0; this.#size = end + 1) {
-      try {
-        lines.push(JSON.parse(bytes.toString('utf8', this.#size, end)))
-      } catch {
-        lines.push(undefined)
-      }
+      lines.push(parseJson(bytes.toString('utf8', this.#size, end)))
     }
     return lines
   }

@@ -23,7 +23,7 @@ export {
   parseFieldSelector,
 } from './field-selector.ts'
 export { checkFilterSpelling, compileFilter, type Filter } from './filter.ts'
-export { deepFreeze, isRecord, jsonEqual, ownValue } from './json.ts'
+export { deepFreeze, isRecord, jsonEqual, ownValue, parseJson } from './json.ts'
 export { keyOf, parseKey } from './keys.ts'
 export { type AnyKind, defineKind, groupOf, type Kind, type KindOptions, resourceOf, type TypeOf } from './kind.ts'
 export {

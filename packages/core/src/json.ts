@@ -4,6 +4,15 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value)
 }
 
+/** Gives undefined for text that is not JSON. The parser's own error would quote the text, which may be a secret. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return undefined
+  }
+}
+
 /** Compares two JSON values. Key order does not count, and an `undefined` field equals an absent one. */
 export function jsonEqual(a: unknown, b: unknown): boolean {
   if (a === b) return true

@@ -3,6 +3,7 @@ import {
   ForbiddenError,
   InvalidError,
   isRecord,
+  parseJson,
   StorageError,
   toError,
   UnavailableError,
@@ -70,12 +71,7 @@ export function noAnswer(origin: string, cause: unknown, reason?: Reason): Unava
  * @throws the error that it holds.
  */
 export function parseReply(origin: string, status: number | undefined, text: string): unknown {
-  let body: unknown
-  try {
-    body = JSON.parse(text)
-  } catch {
-    body = undefined
-  }
+  const body = parseJson(text)
   if (isRecord(body)) {
     const { message } = isRecord(body.error) ? body.error : body
     if (typeof message === 'string') throw refusal(origin, message)

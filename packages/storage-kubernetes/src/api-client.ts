@@ -1,8 +1,16 @@
 import { validateHeaderValue, type OutgoingHttpHeaders } from 'node:http'
-import { sleep, StorageError, timeLimit, type TimeLimit, toError, UnavailableError } from '@reconcilekit/core'
+import {
+  parseJson,
+  sleep,
+  StorageError,
+  timeLimit,
+  type TimeLimit,
+  toError,
+  UnavailableError,
+} from '@reconcilekit/core'
 import { type Access, isLoopback } from './access/access.ts'
 import { Keyring } from './access/keyring.ts'
-import { encodeBody, parseJson } from './wire.ts'
+import { encodeBody } from './wire.ts'
 import { errorOf, type Failure, failureOf, type Operation } from './failures.ts'
 import { BodyTooLargeError, readText } from './http/body.ts'
 import { type Dial, UntrustedServerError } from './http/dial.ts'

@@ -5,13 +5,14 @@ import {
   compareRevisions,
   ExpiredError,
   isRecord,
+  parseJson,
   type StoredObject,
   UnavailableError,
   type WatchEvent,
   type WatchOptions,
 } from '@reconcilekit/core'
 import type { ApiClient } from './api-client.ts'
-import { hasMetadata, normalize, parseJson, parseSkippingManagedFields } from './wire.ts'
+import { hasMetadata, normalize, parseSkippingManagedFields } from './wire.ts'
 import { errorOf, failureOf } from './failures.ts'
 import { Lines } from './lines.ts'
 import { acceptMetadata, collectionPath, describeCollection, selectorQuery, withQuery } from './paths.ts'

@@ -1,13 +1,4 @@
-import { type AnyKind, type CollectionOptions, isRecord, type StoredObject, trim } from '@reconcilekit/core'
-
-/** Gives undefined for bad text. The parser's error would quote it, and it may be a Secret. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text)
-  } catch {
-    return undefined
-  }
-}
+import { type AnyKind, type CollectionOptions, isRecord, parseJson, type StoredObject, trim } from '@reconcilekit/core'
 
 /** That key, and a list that holds no other list. Strings are matched whole, so brackets inside them do not count. */
 const managedFields = /"managedFields":\[[^"[\]]*(?:"[^"\\]*(?:\\.[^"\\]*)*"[^"[\]]*)*\]/g

@@ -4,6 +4,7 @@ import {
   isRecord,
   keyOf,
   type ObjectRef,
+  parseJson,
   type PreparedObject,
   type StoredObject,
   UnsupportedError,
@@ -53,13 +54,7 @@ export function tooLarge({ kind, metadata: { namespace, name, generateName } }: 
  * @throws UnsupportedError for a value that a later release wrote.
  */
 export function tryDecode(key: string, value: string): Envelope | undefined {
-  let parsed: unknown
-  try {
-    parsed = JSON.parse(value)
-  } catch {
-    // The parser's message quotes the value, which may be a secret.
-    return undefined
-  }
+  const parsed = parseJson(value)
   if (!isRecord(parsed)) return undefined
   if (typeof parsed.format === 'number' && parsed.format > format) {
     throw new UnsupportedError(`${key} is stored in format ${parsed.format}, and this release reads only ${format}`)
