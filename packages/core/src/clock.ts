@@ -45,8 +45,3 @@ export function sleep(clock: Clock, delayMs: number, signal?: AbortSignal): Prom
     signal?.addEventListener('abort', wake)
   })
 }
-
-/** A time as Kubernetes writes it in metadata and conditions: UTC, in whole seconds. */
-export function formatTimestamp(timeMs: number): string {
-  return `${new Date(timeMs).toISOString().slice(0, 19)}Z`
-}

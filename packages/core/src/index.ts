@@ -1,5 +1,5 @@
 export { type Backoff, backoffMs } from './backoff.ts'
-export { type Clock, formatTimestamp, sleep, systemClock } from './clock.ts'
+export { type Clock, sleep, systemClock } from './clock.ts'
 export {
   AlreadyExistsError,
   ConflictError,
@@ -87,3 +87,4 @@ export type {
   WriteOptions,
 } from './storage.ts'
 export { type TimeLimit, timeLimit, type TimeLimitOptions } from './time-limit.ts'
+export { formatTimestamp, parseTimestamp } from './timestamps.ts'

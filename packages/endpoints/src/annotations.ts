@@ -1,4 +1,4 @@
-import type { ObjectMeta } from '@reconcilekit/core'
+import { type ObjectMeta, parseTimestamp } from '@reconcilekit/core'
 import { annotationKeys } from './well-known.ts'
 
 /** A copy of `metadata` with one annotation set, or removed when `value` is undefined. */
@@ -15,19 +15,11 @@ export function withAnnotation(metadata: ObjectMeta, key: string, value: string 
  */
 export function withTriggerTime(metadata: ObjectMeta, triggerTime: string | undefined): ObjectMeta {
   if (triggerTime === undefined) return withAnnotation(metadata, annotationKeys.triggerTime, undefined)
-  const timeMs = parseTime(triggerTime)
+  const timeMs = parseTimestamp(triggerTime)
   if (timeMs === undefined) {
     throw new TypeError(`triggerTime must look like "2026-02-02T00:00:00Z", got ${JSON.stringify(triggerTime)}`)
   }
   return withAnnotation(metadata, annotationKeys.triggerTime, formatTime(timeMs))
-}
-
-const rfc3339 = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/
-
-/** Milliseconds since 1970, or undefined unless `text` is RFC 3339. `Date.parse` alone would guess at anything. */
-export function parseTime(text: unknown): number | undefined {
-  const timeMs = typeof text === 'string' && rfc3339.test(text) ? Date.parse(text) : NaN
-  return Number.isNaN(timeMs) ? undefined : timeMs
 }
 
 /** UTC, without trailing zeros in the fraction. */

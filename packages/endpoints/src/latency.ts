@@ -1,5 +1,4 @@
-import { environment, type Environment, keyOf } from '@reconcilekit/core'
-import { parseTime } from './annotations.ts'
+import { environment, type Environment, keyOf, parseTimestamp } from '@reconcilekit/core'
 import { sameEndpoint, sameItems } from './equality.ts'
 import type { EndpointSlice, SliceEndpoint } from './kinds.ts'
 import { compareText, objectsIn } from './lists.ts'
@@ -44,7 +43,7 @@ export function latencyTracker(options: Partial<Environment> = {}): LatencyTrack
   return {
     changed(slice, old) {
       const service = serviceOf(slice)
-      const timeMs = parseTime(slice.metadata?.annotations?.[annotationKeys.triggerTime])
+      const timeMs = parseTimestamp(slice.metadata?.annotations?.[annotationKeys.triggerTime])
       if (!service || timeMs === undefined || timeMs <= startMs || (old && sameContent(old, slice))) return
       const times = pending.get(service)
       if (times) times.push(timeMs)

@@ -1,5 +1,5 @@
-import { keyOf, type ObjectMeta, type ObjectRef } from '@reconcilekit/core'
-import { formatTime, parseTime } from './annotations.ts'
+import { keyOf, type ObjectMeta, type ObjectRef, parseTimestamp } from '@reconcilekit/core'
+import { formatTime } from './annotations.ts'
 import type { Pod, Service } from './kinds.ts'
 import { readyCondition } from './pod.ts'
 import { namespaceOf, selectPods } from './service.ts'
@@ -43,7 +43,7 @@ export function triggerTimeTracker(): TriggerTimeTracker {
       }
       const timeMs = memory.transitions
         ? earliestChange(memory.transitions, transitions)
-        : parseTime(metadata.creationTimestamp)
+        : parseTimestamp(metadata.creationTimestamp)
       return {
         time: timeMs === undefined ? undefined : formatTime(timeMs),
         commit: () => void (memory.transitions = transitions),
@@ -61,8 +61,8 @@ function earliestChange(before: ReadonlyMap<string, string>, now: ReadonlyMap<st
   let earliestMs: number | undefined
   for (const [name, time] of now) {
     const previous = before.get(name)
-    const timeMs = time === previous ? undefined : parseTime(time)
-    if (timeMs !== undefined && timeMs > (parseTime(previous) ?? -Infinity)) {
+    const timeMs = time === previous ? undefined : parseTimestamp(time)
+    if (timeMs !== undefined && timeMs > (parseTimestamp(previous) ?? -Infinity)) {
       earliestMs = Math.min(timeMs, earliestMs ?? Infinity)
     }
   }

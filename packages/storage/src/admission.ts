@@ -8,6 +8,7 @@ import {
   isLabelValue,
   isRecord,
   type ObjectMeta,
+  parseTimestamp,
   type PreparedObject,
   prepareWrite,
 } from '@reconcilekit/core'
@@ -52,7 +53,7 @@ export function checkMetadata(kind: AnyKind, metadata: ObjectMeta): void {
 export function checkLoadedMetadata(kind: AnyKind, metadata: ObjectMeta): void {
   if (typeof (metadata.uid ?? '') !== 'string') throw invalid(kind, metadata, 'uid must be a string')
   for (const field of ['creationTimestamp', 'deletionTimestamp'] as const) {
-    if (metadata[field] !== undefined && !isTimestamp(metadata[field])) {
+    if (metadata[field] !== undefined && parseTimestamp(metadata[field]) === undefined) {
       throw invalid(kind, metadata, `${field} must be a time such as 2026-01-31T12:00:00Z`)
     }
   }
@@ -121,11 +122,6 @@ function ownersProblem(owners: unknown = []): string | undefined {
   return owners.filter((owner) => owner.controller).length > 1
     ? 'ownerReferences can name only one controller'
     : undefined
-}
-
-function isTimestamp(value: unknown): boolean {
-  const form = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/
-  return typeof value === 'string' && form.test(value) && !Number.isNaN(Date.parse(value))
 }
 
 function quote(text: string): string {
