@@ -26,7 +26,7 @@ export function rig() {
   const watches = new Set<AbortController>()
 
   const tapped: any = {
-    capabilities: { fencing: true, garbageCollection: false },
+    capabilities: { fencing: true, garbageCollection: false, builtInValidation: false },
     get(kind, target, options) {
       calls.gets.push(`${kind.kind} ${target.name}`)
       return self.store.get(kind, target, options)

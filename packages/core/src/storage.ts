@@ -83,6 +83,8 @@ export interface Capabilities {
   readonly fencing: boolean
   /** The store itself deletes children whose owners are gone, and old Events. */
   readonly garbageCollection: boolean
+  /** The store holds Kubernetes' own kinds to their rules, such as that no endpoint is a loopback address. */
+  readonly builtInValidation: boolean
 }
 
 /**

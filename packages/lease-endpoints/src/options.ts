@@ -29,8 +29,7 @@ export function checkOptions(options: LeaseEndpointsOptions): {
   if (!isDnsLabel(name)) {
     throw new InvalidError(`${JSON.stringify(name)} is not a Service name: use up to 63 of a-z, 0-9 and "-"`)
   }
-  // Of the stores, only Kubernetes collects garbage, and only it refuses loopback addresses.
-  const policy = { allowLoopback: !storage.capabilities.garbageCollection, ...options.addressPolicy }
+  const policy = { allowLoopback: !storage.capabilities.builtInValidation, ...options.addressPolicy }
   const { ip, problem } = parseAddress(options.address, policy)
   if (ip === undefined) throw new InvalidError(`Cannot join ${name}: ${problem}`)
   return { ip, policy, ports: checkPorts(options.ports) }

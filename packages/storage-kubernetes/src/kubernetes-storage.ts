@@ -28,7 +28,7 @@ function storageOn(client: ApiClient, gzip: boolean): Storage {
   // A kind's object type is its definer's claim, which nothing here can check.
   const typed = <T>(result: object): T => result as T
   return {
-    capabilities: { garbageCollection: true, fencing: false },
+    capabilities: { fencing: false, garbageCollection: true, builtInValidation: true },
     get: (kind, ref, options) => typed(get(client, kind, ref, options)),
     list: (kind, options = {}) => typed(list(client, kind, options, gzip)),
     watch: (kind, options) => typed(watch(client, kind, options)),

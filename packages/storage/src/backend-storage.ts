@@ -56,7 +56,7 @@ export function backendStorage(backend: Backend, options: BackendStorageOptions 
 
   // A kind's object type exists only for the compiler, so the layers below work without it.
   return {
-    capabilities: Object.freeze({ fencing: true, garbageCollection: false }),
+    capabilities: Object.freeze({ fencing: true, garbageCollection: false, builtInValidation: false }),
     get: reader.get.bind(reader),
     list: reader.list.bind(reader),
     watch: reader.watch.bind(reader),
