@@ -19,13 +19,13 @@ async function start(store, overrides = {}) {
     aroundRun: ({ controller }, next) => (runs.push(controller), next()),
   }
   const storage = { ...store, ...overrides }
-  const manager = runtime(endpointsControllers(), { storage, clock, logger, observers: [observer] })
-  const running = manager.run(stopping.signal)
+  const app = runtime(endpointsControllers(), { storage, clock, logger, observers: [observer] })
+  const running = app.run(stopping.signal)
   const stop = () => (stopping.abort(), Promise.all([clock.advance(0), running]))
   onTestFinished(stop)
   const settle = (ms = 1000) => clock.advance(ms)
   await settle()
-  return { store, manager, logger, writes, runs, settle, stop, published: () => published(store, 'shop') }
+  return { store, app, logger, writes, runs, settle, stop, published: () => published(store, 'shop') }
 }
 
 async function shop() {
@@ -95,7 +95,7 @@ describe('reflects', () => {
     await change(run.store)
     await run.settle()
     expect(await run.published()).toBe(expected)
-    expect(run.manager.health().problems).toEqual([])
+    expect(run.app.health().problems).toEqual([])
   })
 
   it("a node's zone, and a node that comes late", async () => {

@@ -10,12 +10,12 @@ const web = { namespace: 'default', name: 'web' }
 const labels = { app: 'web' }
 const store = memoryStorage()
 const link = unpluggable(store)
-const manager = runtime(endpointsControllers(), { storage: link.storage, logger: silentLogger })
+const app = runtime(endpointsControllers(), { storage: link.storage, logger: silentLogger })
 
 await main('story', async (interrupted) => {
   const end = new AbortController()
   const signal = AbortSignal.any([interrupted, end.signal])
-  await Promise.all([manager.run(signal), tell(signal).finally(() => end.abort())])
+  await Promise.all([app.run(signal), tell(signal).finally(() => end.abort())])
 })
 
 async function tell(signal: AbortSignal): Promise<void> {
@@ -23,7 +23,7 @@ async function tell(signal: AbortSignal): Promise<void> {
   async function show(): Promise<void> {
     // Kubernetes' times are in whole seconds, so the pause also gives each scene a time of its own.
     await sleep(systemClock, 1000, signal)
-    await manager.converged({ signal })
+    await app.converged({ signal })
     const now = await store.get(Endpoints, web)
     console.log(formatDiff(diffEndpoints(shown, now)).replace(/^/gm, '   '))
     console.log(`   trigger time: ${now?.metadata.annotations?.[annotationKeys.triggerTime] ?? 'none'}\n`)
@@ -47,7 +47,7 @@ async function tell(signal: AbortSignal): Promise<void> {
   await setPod(3, true)
   await store.compact()
   await sleep(systemClock, 500, signal)
-  console.log(`   health: ${manager.health().problems.find((problem) => problem.includes('pods'))}\n`)
+  console.log(`   health: ${app.health().problems.find((problem) => problem.includes('pods'))}\n`)
 
   console.log('5. The store comes back, and the controller catches up by itself.')
   plugIn()

@@ -9,26 +9,26 @@ export async function healingShop(shared, { expect, onTestFinished, task }) {
   const shop = await openShop(shared, onTestFinished)
   const { relay, namespace } = shop
   const logger = recordingLogger()
-  let manager
+  let app
   let watchedSince
 
   return {
     ...shop,
     logger,
-    health: () => manager.health(),
+    health: () => app.health(),
 
     async start({ controllers = endpointsControllers(), kubeconfig = relay.kubeconfig, settled = true } = {}) {
       const storage = await kubernetesStorage({ kubeconfig, logger })
       const stopping = new AbortController()
-      manager = runtime(controllers, { storage, logger, namespaces: [namespace] })
-      const running = manager.run(stopping.signal)
+      app = runtime(controllers, { storage, logger, namespaces: [namespace] })
+      const running = app.run(stopping.signal)
       onTestFinished(async () => {
         stopping.abort()
         await running
         await storage.close()
       })
       if (settled) {
-        await manager.converged()
+        await app.converged()
         await shop.shows('1 2')
       }
       relay.requests.length = 0
@@ -36,14 +36,14 @@ export async function healingShop(shared, { expect, onTestFinished, task }) {
     },
 
     /** Waits until health names the cause. */
-    complains: (cause) => eventually(() => expect(manager.health().problems.join('\n')).toMatch(cause), 45_000),
+    complains: (cause) => eventually(() => expect(app.health().problems.join('\n')).toMatch(cause), 45_000),
 
     /** To be called as the last fault ends. */
     expectHealed: async (expected, isRight = () => shop.shows(expected)) => {
       const faultEndedAt = performance.now()
       await isRight()
       const recoveryMs = performance.now() - faultEndedAt
-      await eventually(() => expect(manager.health()).toMatchObject({ live: true, ready: true, problems: [] }))
+      await eventually(() => expect(app.health()).toMatchObject({ live: true, ready: true, problems: [] }))
       await shop.shows(expected)
       const seconds = (performance.now() - watchedSince) / 1000
       const requests = relay.requests.length

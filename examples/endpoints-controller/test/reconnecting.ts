@@ -15,14 +15,14 @@ const clock = {
   setTimer: (delayMs, callback) => systemClock.setTimer(delayMs <= 3000 ? delayMs / 500 : delayMs, callback),
 }
 const storage = await kubernetesStorage({ logger: silentLogger })
-const manager = runtime(endpointsControllers(), { storage, clock, logger: silentLogger, namespaces: [process.argv[2]] })
+const app = runtime(endpointsControllers(), { storage, clock, logger: silentLogger, namespaces: [process.argv[2]] })
 
 process.on('SIGUSR2', async () => {
-  await manager.converged({ patienceMs: Infinity })
+  await app.converged({ patienceMs: Infinity })
   collectGarbage()
   const count = (type) => process.getActiveResourcesInfo().filter((one) => one === type).length
   console.log(
     JSON.stringify({ sockets: count('TCPSocketWrap'), timers: count('Timeout'), heap: process.memoryUsage().heapUsed }),
   )
 })
-await manager.run(shutdownSignal())
+await app.run(shutdownSignal())

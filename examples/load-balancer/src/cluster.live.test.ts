@@ -103,8 +103,8 @@ it('writes a status that the server would default only once, however often it st
 
   for (let start = 0; start < 2; start++) {
     const stop = new AbortController()
-    const manager = runtime([serviceController({ ensureLoadBalancer })], { storage: limited })
-    await Promise.all([manager.run(stop.signal), manager.converged().finally(() => stop.abort())])
+    const app = runtime([serviceController({ ensureLoadBalancer })], { storage: limited })
+    await Promise.all([app.run(stop.signal), app.converged().finally(() => stop.abort())])
   }
   expect(ensured).toEqual(['api', 'api'])
   expect((await storage.get(Service, ref('api'))).status.loadBalancer.ingress).toEqual([

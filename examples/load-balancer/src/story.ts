@@ -13,7 +13,7 @@ import { ask, freePort, startBackend } from './traffic.ts'
 const web = { namespace: 'default', name: 'web' }
 const storage = memoryStorage()
 const provider = loopbackProvider()
-const manager = runtime([serviceController(narrated(provider))], { storage })
+const app = runtime([serviceController(narrated(provider))], { storage })
 const backends: Server[] = []
 
 await main('story', async (interrupted) => {
@@ -21,7 +21,7 @@ await main('story', async (interrupted) => {
   const signal = AbortSignal.any([interrupted, end.signal])
   let running: Promise<void> | undefined
   try {
-    await tell(signal, () => (running = manager.run(signal)))
+    await tell(signal, () => (running = app.run(signal)))
   } finally {
     end.abort()
     await running
@@ -35,7 +35,7 @@ async function tell(signal: AbortSignal, start: () => unknown): Promise<void> {
   await addNode('node-b', '127.0.0.12', nodePort)
   const port = await freePort()
   async function show(): Promise<void> {
-    await manager.converged({ signal, patienceMs: 0 })
+    await app.converged({ signal, patienceMs: 0 })
     const service = await storage.get(Service, web)
     const ip = service?.status?.loadBalancer?.ingress?.[0]?.ip
     console.log(`   Service:  ${service ? `${ip}:${port}, held by ${service.metadata.finalizers?.join()}` : 'gone'}`)

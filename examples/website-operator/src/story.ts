@@ -11,7 +11,7 @@ const login = { namespace: 'default', name: 'login' }
 const storage = memoryStorage()
 let url = ''
 const observers = [operations({ listen: '127.0.0.1:0', onListen: (given) => (url = given) })]
-const manager = runtime([websites], { storage, observers })
+const app = runtime([websites], { storage, observers })
 
 const scenes: Record<string, () => Promise<unknown>> = {
   'A Website is created before its Secret.': () =>
@@ -27,15 +27,15 @@ const scenes: Record<string, () => Promise<unknown>> = {
 await main('story', async (interrupted) => {
   const told = new AbortController()
   const signal = AbortSignal.any([told.signal, interrupted])
-  await Promise.all([tell(signal).finally(() => told.abort()), manager.run(signal)])
+  await Promise.all([tell(signal).finally(() => told.abort()), app.run(signal)])
 })
 
 async function tell(signal: AbortSignal): Promise<void> {
-  await manager.converged({ signal })
+  await app.converged({ signal })
   for (const [i, [title, act]] of Object.entries(scenes).entries()) {
     await act()
     await sleep(systemClock, 300, signal)
-    await manager.converged({ signal })
+    await app.converged({ signal })
     console.log(`${i + 1}. ${title}\n${(await describeSite()).map((line) => `   ${line}\n`).join('')}`)
   }
   const metrics = await (await fetch(`${url}/metrics`, { signal })).text()
@@ -49,7 +49,7 @@ async function describeSite(): Promise<string[]> {
   const ready = (await storage.get(Website, site))?.status?.conditions?.[0]
   const page = (await storage.get(ConfigMap, site))?.data
   const service = await storage.get(Service, site)
-  const { lastTrigger, dependencies } = manager.explain(websites.name, site)
+  const { lastTrigger, dependencies } = app.explain(websites.name, site)
   const state = [
     `Website:   ${ready ? `Ready=${ready.status} (${ready.message})` : 'none'}`,
     `ConfigMap: ${page ? `${page.html}, secret hash ${page.secretHash?.slice(0, 12) ?? 'none'}` : 'none'}`,

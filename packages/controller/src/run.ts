@@ -18,10 +18,10 @@ export async function runOnce(
   controllers: readonly Controller[],
   { signal, patienceMs, ...options }: RuntimeOptions & ConvergeOptions,
 ): Promise<void> {
-  const controlling = runtime(controllers, options)
+  const app = runtime(controllers, options)
   const stop = new AbortController()
-  const converged = controlling.converged({ signal, patienceMs }).finally(() => stop.abort())
-  for (const result of await Promise.allSettled([controlling.run(stop.signal), converged])) {
+  const converged = app.converged({ signal, patienceMs }).finally(() => stop.abort())
+  for (const result of await Promise.allSettled([app.run(stop.signal), converged])) {
     if (result.status === 'rejected') throw result.reason
   }
 }

@@ -89,8 +89,8 @@ async function liveRig(cluster, admin, namespace) {
       const logger = recordingLogger()
       const storage = await kubernetesStorage({ kubeconfig: relay.kubeconfigFor({ token }), logger })
       const stopping = new AbortController()
-      const running = runtime([one], { storage, logger, ...settings })
-      const done = running.run(stopping.signal).finally(() => storage.close())
+      const app = runtime([one], { storage, logger, ...settings })
+      const done = app.run(stopping.signal).finally(() => storage.close())
       const stop = () => (stopping.abort(), done)
       onTestFinished(async () => {
         await stop()
@@ -103,9 +103,9 @@ async function liveRig(cluster, admin, namespace) {
         const poke = String(++pokes)
         await edit(one.for, name, (object) => (change(object), (object.metadata.labels = { poke })))
         await eventually(() => expect(seen).toContain(poke))
-        await running.converged()
+        await app.converged()
       }
-      return Object.assign(running, { stop, rerun, logger })
+      return Object.assign(app, { stop, rerun, logger })
     },
   }
 }

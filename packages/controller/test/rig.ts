@@ -113,15 +113,15 @@ export function rig() {
     },
     async start(controllers, options = {}) {
       const stopping = new AbortController()
-      const running = runtime([controllers].flat(), { storage: tapped, clock, random, logger, ...options })
-      const done = running.run(stopping.signal)
+      const app = runtime([controllers].flat(), { storage: tapped, clock, random, logger, ...options })
+      const done = app.run(stopping.signal)
       const stop = async () => {
         stopping.abort()
         await clock.advance(0)
       }
       onTestFinished(stop)
       await clock.advance(0)
-      return Object.assign(running, { stop, done })
+      return Object.assign(app, { stop, done })
     },
   }
   return self

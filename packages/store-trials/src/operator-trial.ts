@@ -32,9 +32,9 @@ export async function operatorTrial(store: StoreAddress): Promise<void> {
   const storage = await openStore(store)
   let writes = 0
   const counting: Observer = { aroundWrite: (_, next) => (writes++, next()) }
-  const manager = runtime([billing], { storage, logger: silentLogger, observers: [counting] })
+  const app = runtime([billing], { storage, logger: silentLogger, observers: [counting] })
   const stop = new AbortController()
-  const running = manager.run(stop.signal)
+  const running = app.run(stop.signal)
 
   const tea = { namespace, name: 'tea' }
   const edit = (kind: Kind<Item>, name: string, change: (current: Draft<Item>) => Partial<Draft<Item>>) =>
@@ -45,7 +45,7 @@ export async function operatorTrial(store: StoreAddress): Promise<void> {
     Object.fromEntries((await storage.list(Bill)).items.map(({ metadata, spec }) => [metadata.name, spec]))
   const status = async () => (await storage.get(Order, tea))?.status
   const finalizers = async () => (await storage.get(Order, tea))?.metadata.finalizers
-  const fails = (text: string) => until(text, () => manager.explain('billing', tea).lastError?.includes(text))
+  const fails = (text: string) => until(text, () => app.explain('billing', tea).lastError?.includes(text))
 
   try {
     const spec = { bills: { a: { total: 1, note: 'first' }, b: {} } }
@@ -78,7 +78,7 @@ export async function operatorTrial(store: StoreAddress): Promise<void> {
     await becomes('the finalizers', finalizers, [theirs])
     await edit(Order, 'tea', ({ metadata }) => ({ metadata: { ...metadata, finalizers: [] } }))
     await becomes('the orphaned bills', bills, {})
-    await manager.converged()
+    await app.converged()
   } finally {
     stop.abort()
     await running
