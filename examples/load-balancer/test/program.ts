@@ -1,6 +1,6 @@
-import { execFile } from 'node:child_process'
 import { fileURLToPath } from 'node:url'
-import { onTestFinished, vi } from 'vitest'
+import { startNode } from 'examples-common/testing'
+import { vi } from 'vitest'
 
 export const pathOf = (file) => fileURLToPath(new URL(`../${file}`, import.meta.url))
 
@@ -8,13 +8,7 @@ export const eventually = (check) => vi.waitFor(check, { timeout: 45_000, interv
 
 /** Runs an entry of the example. Without a `kubeconfig` it can find no cluster. */
 export function program(entry, args = [], kubeconfig = pathOf('test/no-such-kubeconfig')) {
-  const { promise: ended, resolve } = Promise.withResolvers()
   const command = ['--conditions=@reconcilekit/source', pathOf(`src/${entry}.ts`), ...args]
-  const child = execFile(process.execPath, command, { env: { KUBECONFIG: kubeconfig } }, (_, stdout, stderr) =>
-    resolve({ code: child.exitCode, stdout, stderr }),
-  )
-  let log = ''
-  child.stderr.on('data', (text) => (log += text))
-  onTestFinished(() => void child.kill('SIGKILL'))
-  return { ended, log: () => log, stop: (signal = 'SIGTERM') => (child.kill(signal), ended) }
+  const { output, ended, stop } = startNode(command, { env: { KUBECONFIG: kubeconfig } })
+  return { ended, log: () => output.stderr, stop }
 }

@@ -1,5 +1,5 @@
-import { execFile } from 'node:child_process'
-import { expect, onTestFinished, vi } from 'vitest'
+import { startNode } from 'examples-common/testing'
+import { expect, vi } from 'vitest'
 
 export const folder = new URL('..', import.meta.url)
 
@@ -7,13 +7,7 @@ export const eventually = (check) => vi.waitFor(check, { timeout: 50_000, interv
 
 /** Runs Node in the example's folder, with no environment but `env`. */
 export function node(args, env = {}) {
-  const { promise: ended, resolve } = Promise.withResolvers()
-  const child = execFile(process.execPath, args, { cwd: folder, env }, (error, stdout, stderr) =>
-    resolve({ code: error ? (error.code ?? error.signal) : 0, stdout, stderr }),
-  )
-  onTestFinished(() => (child.kill('SIGKILL'), ended))
-  let log = ''
-  child.stderr.on('data', (text) => (log += text))
-  const url = () => eventually(() => (expect(log).toMatch(/url=\S+\n/), /url=(\S+)/.exec(log)[1]))
-  return { ended, url, stop: () => (child.kill(), ended) }
+  const { output, ended, stop } = startNode(args, { cwd: folder, env })
+  const url = () => eventually(() => (expect(output.stderr).toMatch(/url=\S+\n/), /url=(\S+)/.exec(output.stderr)[1]))
+  return { ended, url, stop }
 }
