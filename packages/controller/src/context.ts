@@ -104,7 +104,7 @@ export interface Context<
   event(event: EventInput): void
 }
 
-export const operations = [
+export const operationNames = [
   'fetch',
   'create',
   'update',
@@ -118,4 +118,4 @@ export const operations = [
 ] as const satisfies readonly (keyof Context)[]
 
 /** A `ctx` method that reaches the store. */
-export type Operation = (typeof operations)[number]
+export type Operation = (typeof operationNames)[number]

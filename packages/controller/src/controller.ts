@@ -9,7 +9,7 @@ import {
   type StoredObject,
 } from '@reconcilekit/core'
 import type { Result } from '@reconcilekit/workqueue'
-import { type Context, type KeyContext, type Operation, operations } from './context.ts'
+import { type Context, type KeyContext, type Operation, operationNames } from './context.ts'
 import type { Cached } from './view.ts'
 
 type Outcome = Result | Promise<Result>
@@ -99,7 +99,7 @@ export function controller<For extends AnyKind, Read extends AnyKind = never, Wr
   options: ControllerOptions<For, Read, Write>,
 ): Controller {
   checkSpelling(options, optionNames)
-  const { name, finalizer, reads = [], writes = [], uses = operations, watches = [] } = options
+  const { name, finalizer, reads = [], writes = [], uses = operationNames, watches = [] } = options
   if (typeof name !== 'string' || name === '' || !isLabelValue(name)) {
     throw new TypeError(`A controller's name must be up to 63 letters, digits and "-_.", got ${JSON.stringify(name)}`)
   }
@@ -112,7 +112,7 @@ export function controller<For extends AnyKind, Read extends AnyKind = never, Wr
     if (!kinds.every((kind) => kind?.plural && 'group' in kind)) fail(`"${option}" takes kinds made by defineKind`)
   }
   for (const use of uses) {
-    if (!operations.includes(use)) fail(`uses holds "${use}", which is not one of ${operations.join(', ')}`)
+    if (!operationNames.includes(use)) fail(`uses holds "${use}", which is not one of ${operationNames.join(', ')}`)
   }
   if (finalizer && !(finalizer.name?.includes('/') && isLabelKey(finalizer.name))) {
     fail(`a finalizer's name must look like "shop.example.com/refund", got ${JSON.stringify(finalizer.name)}`)
