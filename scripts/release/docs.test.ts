@@ -22,10 +22,13 @@ it('every sample compiles against the packed packages', () => {
   expect(exec(folder, 'node_modules/.bin/tsc', '--skipLibCheck', '--exactOptionalPropertyTypes')).toBe('')
 })
 
-it.each(samples.filter(({ runs }) => runs))('$path runs, and ends by itself', ({ path, code }) => {
-  const runner = code.includes("from 'vitest'") ? ['node_modules/vitest/vitest.mjs', 'run'] : []
-  expect(() => execIsolated(folder, ...runner, path)).not.toThrow()
-})
+it.each(samples.flatMap(({ runs, path, code }) => (runs ? [[path, code]] : [])))(
+  '%s runs, and ends by itself',
+  (path, code) => {
+    const runner = code.includes("from 'vitest'") ? ['node_modules/vitest/vitest.mjs', 'run'] : []
+    expect(() => execIsolated(folder, ...runner, path)).not.toThrow()
+  },
+)
 
 it('every link between pages leads somewhere', () => {
   const anchorsOf = (file) =>

@@ -39,9 +39,9 @@ describe.each([
       const { tracing } = await import('${prefix}controller/tracing')
       const { runOnce } = await import('${prefix}controller')
       const { memoryStorage } = await import('${prefix}storage')
-      const observing = (make) => () => runOnce([], { storage: memoryStorage(), observers: [make()] })
-      const postgres = () => postgresStorage({ url: 'postgres://127.0.0.1:1/none' })
-      for (const use of [postgres, observing(operations), observing(tracing)]) {
+      const observing = (observer) => () => runOnce([], { storage: memoryStorage(), observers: [observer] })
+      const postgres = () => postgresStorage({ url: 'postgres://localhost/none?host=${folder}' })
+      for (const use of [postgres, observing(operations({ listen: '127.0.0.1:0' })), observing(tracing())]) {
         await use().catch((error) => console.log(error.message.split('npm install ')[1]))
       }`
     writeFiles(folder, { 'peers.js': script })
@@ -53,7 +53,7 @@ it('an install of the workqueue alone brings no Kubernetes or database client', 
   const folder = folderFor('workqueue')
   newProject(folder, [scoped['@reconcilekit/workqueue'], scoped['@reconcilekit/core']])
   const installed = readdirSync(join(folder, 'node_modules')).filter((name) => !name.startsWith('.'))
-  expect(installed).toEqual(['@reconcilekit', 'eventemitter3', 'p-queue', 'p-timeout'])
+  expect(installed).toEqual(['@reconcilekit', 'p-queue'])
 })
 
 it('the root package offers every entry of every package, and has their version and dependencies', () => {
