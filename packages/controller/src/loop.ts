@@ -20,29 +20,13 @@ import { dispatch } from './dispatch.ts'
 import { findUnconfirmed } from './expectations.ts'
 import { type Explanation, formatTrigger, type Trigger } from './explanation.ts'
 import { Failures } from './failures.ts'
+import { Flight, type Notice } from './flight.ts'
 import type { ControllerHealth } from './health.ts'
 import { Router } from './routing.ts'
 import { RunTimers } from './run-timers.ts'
 import type { Scope } from './scope.ts'
 import { superviseSource } from './source.ts'
 import type { Ending } from './write-log.ts'
-
-/** A change on its way to one key. */
-interface Notice {
-  readonly cache: Cache
-  readonly change: Change<StoredObject>
-  /** The key asked for this object by a read or a mapping. */
-  readonly wasRead: boolean
-}
-
-/** A run, from its start until the caches have seen its writes. Until then a change may be its own. */
-interface Flight {
-  readonly attempt: Attempt
-  /** Absent while the run is going. */
-  ending?: Ending
-  /** Changes that cannot be judged before the run's responses and ending are known. */
-  readonly undecided: Notice[]
-}
 
 interface KeyState {
   /** The first reason for the next run. */
@@ -183,15 +167,8 @@ export class Loop {
   }
 
   #notify(key: string, notice: Notice): void {
-    const { cache, change, wasRead } = notice
-    const flight = this.#keys.get(key)?.flight
-    if (flight?.attempt.writes.concerns(cache, change)) {
-      if (!flight.ending) return void flight.undecided.push(notice)
-      const isUpdateOfKey = cache === this.#scope.primary && change.key === key && change.type === 'update'
-      const mustRun =
-        flight.ending !== 'failed' && isUpdateOfKey && this.#router.altersFinalizer(change.old, change.object)
-      if (!mustRun && flight.attempt.writes.explains(cache, change, wasRead, flight.ending)) return
-    }
+    if (this.#keys.get(key)?.flight?.absorbs(notice)) return
+    const { cache, change } = notice
     this.#wake(key, { type: change.type, object: describeObject(cache.kind, change.object.metadata) })
   }
 
@@ -213,7 +190,7 @@ export class Loop {
     const timer = this.#timers.start(key, stop)
     const info = { controller: controller.name, key, trigger, waitedMs }
     const attempt = new Attempt(this.#scope, info, timer.signal)
-    const flight: Flight = (state.flight = { attempt, undecided: [] })
+    const flight = (state.flight = new Flight(attempt, this.#router))
     let ending: Ending = 'succeeded'
     try {
       return await shared.observer.aroundRun(info, async () => {
@@ -250,8 +227,7 @@ export class Loop {
       this.#logger.debug(this.#logFields(key), 'Reconciled')
     }
 
-    flight.ending = ending
-    for (const notice of flight.undecided.splice(0)) this.#notify(key, notice)
+    for (const notice of flight.end(ending)) this.#notify(key, notice)
 
     const release = this.#queue.hold(key)
     this.#barriers.raise(key, expectations, () => {
