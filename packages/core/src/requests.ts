@@ -90,9 +90,17 @@ function findNonJson(value: unknown, depth: number): { path: string[]; problem: 
     return { path: [], problem: 'is not a JSON value' }
   }
   if (depth > maxObjectDepth) return { path: [], problem: `nests more than ${maxObjectDepth} levels deep` }
+  if (isList) {
+    // `for…in` would turn every index into a string.
+    for (let i = 0; i < value.length; i++) {
+      const fault = findNonJson(value[i], depth + 1)
+      if (fault) return { path: [String(i), ...fault.path], problem: fault.problem }
+    }
+    return undefined
+  }
   const parts = value as Record<string, unknown>
   for (const key in parts) {
-    const fault = parts[key] === undefined && !isList ? undefined : findNonJson(parts[key], depth + 1)
+    const fault = parts[key] === undefined ? undefined : findNonJson(parts[key], depth + 1)
     if (fault) return { path: [key, ...fault.path], problem: fault.problem }
   }
   return undefined
