@@ -5,8 +5,8 @@ import { type LogLevel, stderrLogger } from '@reconcilekit/core'
 import { main, parseLease, parseStore, storeForms, UsageError } from 'examples-common'
 import { endpointsControllers } from './controllers.ts'
 
-// Keeps V8's young generation small. It would otherwise grow to 128 MiB, which is more than all the caches.
-setFlagsFromString('--semi-space-growth-factor=1')
+// V8 would let its young generation grow to 128 MiB, which is more than all the caches, and its old one fourfold.
+setFlagsFromString('--semi-space-growth-factor=1 --heap-growing-percent=50')
 
 const help = `Usage: endpoints-controller [options]
 
