@@ -35,7 +35,7 @@ async function underRole() {
 }
 
 it('derives a role that can only read Nodes, and never create or delete a Service', () => {
-  expect(role.rules.map(({ resources, verbs }) => `${resources}: ${verbs}`)).toEqual([
+  expect(role.rules.map(({ resources, verbs }) => `${resources.join()}: ${verbs.join()}`)).toEqual([
     'events: create,patch',
     'nodes: list,watch',
     'services: list,update,watch',
