@@ -17,12 +17,13 @@ const clock = {
 const storage = await kubernetesStorage({ logger: silentLogger })
 const app = runtime(endpointsControllers(), { storage, clock, logger: silentLogger, namespaces: [process.argv[2]] })
 
-process.on('SIGUSR2', async () => {
+async function report() {
   await app.converged({ patienceMs: Infinity })
   collectGarbage()
   const count = (type) => process.getActiveResourcesInfo().filter((one) => one === type).length
   console.log(
     JSON.stringify({ sockets: count('TCPSocketWrap'), timers: count('Timeout'), heap: process.memoryUsage().heapUsed }),
   )
-})
+}
+process.on('SIGUSR2', () => void report())
 await app.run(shutdownSignal())
