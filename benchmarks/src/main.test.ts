@@ -17,8 +17,8 @@ afterAll(() => rmSync(folder, { recursive: true }))
 const main = join(import.meta.dirname, 'main.ts')
 const bench = (...args) => promisify(execFile)(process.execPath, ['--conditions=@reconcilekit/source', main, ...args])
 
-it('runs every workload that needs no API server, and each contender passes its own check', async () => {
-  const names = [...workloads.keys()].filter((name) => name !== 'cluster' && name !== 'owners')
+it('runs every contender that needs no API server, and each passes its own check', async () => {
+  const names = [...workloads.keys()].filter((name) => !['cluster', 'owners', 'maximum'].includes(name))
   const file = join(folder, 'results.json')
   const { stdout } = await bench(...names, '--rounds=1', '--scale=0.002', `--results=${file}`)
 

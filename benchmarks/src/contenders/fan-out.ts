@@ -20,7 +20,7 @@ export default async function ({ services, changes }: { services: number; change
     }
   }
   // Without this, the smaller size would pay for compiling what the larger compiled during its start.
-  await replay()
+  for (let pass = 0; pass < 3; pass++) await replay()
   await liveBytes()
 
   const writesBefore = controllers.writes()

@@ -6,6 +6,7 @@ import type { Figures } from '../workload.ts'
 
 interface Queue {
   add(key: string, priority: number): void
+  size(): number
   drain(): Promise<void>
 }
 
@@ -14,6 +15,7 @@ const queues = {
     const queue = workqueue({ handle })
     return {
       add: (key, priority) => void queue.add(key, { priority }),
+      size: () => queue.stats().waiting,
       drain() {
         void queue.run(new AbortController().signal)
         return queue.idle()
@@ -22,7 +24,11 @@ const queues = {
   },
   'p-queue'(handle: (key: string) => Promise<void>): Queue {
     const queue = new PQueue({ concurrency: 8, autoStart: false })
-    return { add: (key) => void queue.add(() => handle(key)), drain: () => queue.start().onIdle() }
+    return {
+      add: (key) => void queue.add(() => handle(key)),
+      size: () => queue.size,
+      drain: () => queue.start().onIdle(),
+    }
   },
 }
 
@@ -38,22 +44,25 @@ export default async function ({ library, count, priorities }: QueueInput): Prom
   // Flat strings, as from the wire. Hashing a concatenated one would copy it, at the queue's expense.
   const keys = JSON.parse(JSON.stringify(Array.from({ length: count }, (_, i) => prefix + i))) as string[]
   const runs = new Uint8Array(count)
-  const queue = queues[library](async (key) => {
-    runs[Number(key.slice(prefix.length))]!++
-  })
-  const before = await liveBytes()
-
-  const adding = cpuMeter()
-  keys.forEach((key, i) => queue.add(key, (i * 7919) % priorities))
-  const addSeconds = adding()
-  const keyBytes = ((await liveBytes()) - before) / count
-  const draining = cpuMeter()
-  await queue.drain()
-  const cpuSeconds = addSeconds + draining()
-
+  const filled = (): Queue => {
+    const queue = queues[library](async (key) => {
+      runs[Number(key.slice(prefix.length))]!++
+    })
+    keys.forEach((key, i) => queue.add(key, (i * 7919) % priorities))
+    return queue
+  }
+  await liveBytes()
+  const cpu = cpuMeter()
+  await filled().drain()
+  const cpuSeconds = cpu()
   assert(
     keys.every((_, i) => runs[i] === 1),
     'Every key must run once',
   )
+
+  // A second queue, because a forced collection in the first would do some of its work unmeasured.
+  const before = await liveBytes()
+  const waiting = filled()
+  const keyBytes = ((await liveBytes()) - before) / waiting.size()
   return { cpuSeconds, keyBytes }
 }

@@ -2,7 +2,7 @@ import { ours } from '../workload.ts'
 import { type Results, type Row, sectionsOf } from './results.ts'
 import { formatRatio } from './tables.ts'
 
-const [width, margin, barsLeft, barsWidth, lineHeight] = [820, 16, 400, 350, 24]
+const [width, margin, barsLeft, barsWidth, lineHeight] = [860, 16, 430, 350, 24]
 const colors = { met: '#2a78b5', missed: '#c8501e', ink: '#1f2328', faint: '#8c959f' }
 
 /** An SVG with a bar for each target that is a ratio to another program. */

@@ -4,20 +4,25 @@ import { compare, type Measure, ours, type Workload } from '../workload.ts'
 const clientNode = '@kubernetes/client-node'
 const fluentClient = 'kubernetes-fluent-client'
 
-function syncBesidePeers(title: string, podsPerOwner: number, atMost: Record<string, number>): Workload {
-  const besideBoth = (label: string, unit: string, figure: string): Measure[] => [
-    { label, unit, ...compare(figure, clientNode), atMost: atMost[figure] },
+interface Targets {
+  readonly heapRatio: number
+  readonly cpuRatio?: number
+  readonly stallMs: number
+}
+
+function syncBesidePeers(title: string, podsPerOwner: number, targets: Targets): Workload {
+  const besideBoth = (label: string, unit: string, figure: string, atMost?: number): Measure[] => [
+    { label, unit, ...compare(figure, clientNode), atMost },
     { label, unit, ...compare(figure, fluentClient) },
   ]
-  const stall = { label: 'Longest stall', unit: 'ms' }
   return {
     title,
     measures: [
-      ...besideBoth('Retained heap', 'MB', 'retainedMB'),
-      ...besideBoth('CPU', 's', 'cpuSeconds'),
+      ...besideBoth('Retained heap', 'MB', 'retainedMB', targets.heapRatio),
+      ...besideBoth('CPU', 's', 'cpuSeconds', targets.cpuRatio),
       ...besideBoth('Peak RSS', 'MB', 'peakRssMB'),
-      { ...stall, of: [ours, 'stallMs'], atMost: atMost.stallMs },
-      ...besideBoth(stall.label, stall.unit, 'stallMs'),
+      ...besideBoth('Longest stall', 'ms', 'stallMs'),
+      { label: 'Longest stall', unit: 'ms', of: [ours, 'stallMs'], atMost: targets.stallMs },
     ],
     start(setting) {
       const replay = { pods: setting.size(50_000), podsPerOwner, events: 0 }
@@ -31,12 +36,15 @@ function syncBesidePeers(title: string, podsPerOwner: number, atMost: Record<str
 }
 
 export const sync = syncBesidePeers('Informer sync of 50,000 pods, 50 to an owner', 50, {
-  retainedMB: 0.2,
-  cpuSeconds: 0.6,
+  heapRatio: 0.2,
+  cpuRatio: 0.6,
   stallMs: 100,
 })
 
-export const owners = syncBesidePeers('Informer sync of 50,000 pods, each with its own owner', 1, { retainedMB: 0.35 })
+export const owners = syncBesidePeers('Informer sync of 50,000 pods, each with its own owner', 1, {
+  heapRatio: 0.35,
+  stallMs: 100,
+})
 
 const bare = 'split, parse, Map.set'
 
