@@ -6,7 +6,7 @@ import type { Figures } from '../workload.ts'
 import { checkPublished, start, stocked } from './in-memory.ts'
 
 /** Small, because changes that come together share their writes. */
-const podsPerStep = 10
+const podsPerStep = 20
 /** Kubernetes truncates Endpoints here. */
 const endpointsCapacity = 1000
 

@@ -14,7 +14,7 @@ export const fanOut: Workload = {
   ],
   start(setting) {
     const among = (services: number) =>
-      contender(setting, 'fan-out', { services: setting.size(services), changes: setting.size(1000) })
+      contender(setting, 'fan-out', { services: setting.size(services), changes: setting.size(500) })
     return { contenders: { '10,000 Services': among(10_000), '100 Services': among(100) } }
   },
 }
@@ -38,8 +38,8 @@ export const rollout: Workload = {
   title: 'Rolling update of a Service with 5,000 pods',
   once: true,
   measures: [
-    // A pod comes and a pod goes, and each may cost a write of the Endpoints and of one slice.
-    { label: 'Writes per replaced pod', unit: '', of: ['5,000 pods', 'writesPerPod'], atMost: 4 },
+    // One for the pod that comes and one for the pod that goes. Writing every slice at each step would exceed it.
+    { label: 'Writes per replaced pod', unit: '', of: ['5,000 pods', 'writesPerPod'], atMost: 2 },
     { label: 'Writes per replaced pod', unit: '', ...compare('writesPerPod', '500 pods', '5,000 pods') },
   ],
   start(setting) {
