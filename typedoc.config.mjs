@@ -1,8 +1,16 @@
 import { globSync } from 'node:fs'
+import { Converter } from 'typedoc'
+
+/** Names each module as it is imported, not as its file is called. */
+function importNames(app) {
+  app.converter.on(Converter.EVENT_RESOLVE_BEGIN, ({ project }) => {
+    for (const module of project.children) module.name = module.name.replace('/src', '')
+  })
+}
 
 export default {
   entryPoints: globSync('packages/*/src/{,*/}index.ts').filter((file) => !file.includes('store-trials')),
-  plugin: ['typedoc-plugin-markdown'],
+  plugin: ['typedoc-plugin-markdown', importNames],
   out: 'docs/api',
   readme: 'none',
   outputFileStrategy: 'modules',
