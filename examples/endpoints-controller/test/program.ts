@@ -7,5 +7,6 @@ export const pathOf = (file) => fileURLToPath(new URL(`../${file}`, import.meta.
 export function program(args, { entry = 'src/main.ts', kubeconfig, ...options } = {}) {
   const flags = entry.startsWith('dist/') ? [] : ['--conditions=@reconcilekit/source']
   const env = { HOME: process.env.HOME, KUBECONFIG: kubeconfig ?? pathOf('test/no-such-kubeconfig') }
-  return startNode([...flags, pathOf(entry), ...args], { ...options, env })
+  // Node 22 prints a notice of its own, with the process id, when SQLite is loaded.
+  return startNode(['--disable-warning=ExperimentalWarning', ...flags, pathOf(entry), ...args], { ...options, env })
 }

@@ -86,7 +86,9 @@ describe('parseManifests', () => {
   it.each(['*hunter2', '!hunter2 x', '!hunter2!a x', '"hunter2', 'hunter2: x: y', '@hunter2', '!!int hunter2'])(
     'does not quote the broken Secret value %s',
     async (value) => {
-      const error = await Promise.try(parse, secret(value)).catch((thrown) => thrown)
+      const error = await Promise.resolve(secret(value))
+        .then(parse)
+        .catch((thrown) => thrown)
       expect(error).toBeInstanceOf(InvalidError)
       expect(inspect(error, { depth: null })).not.toContain('hunter2')
     },
