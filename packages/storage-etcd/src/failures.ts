@@ -22,6 +22,8 @@ const refusals = [
   [/message larger than max/, UnavailableError, 'MessageTooLarge'],
   // Not a clean refusal: etcd may apply the very write that raises this alarm.
   [/database space exceeded/, UnavailableError, 'NoSpace'],
+  // A healthy gateway can drop a large reply: its gRPC client has a race in resizing its flow-control window.
+  [/^unexpected EOF$/, UnavailableError, 'ReplyLost'],
   [/etcdserver: no leader/, UnavailableError, 'NoLeader'],
   [/lease not found/, UnavailableError, 'LeaseNotFound'],
   [/lease already exists/, UnavailableError, 'LeaseExists'],

@@ -1,6 +1,9 @@
+import { once } from 'node:events'
+import { createServer } from 'node:http'
+import { text } from 'node:stream/consumers'
 import { setImmediate } from 'node:timers/promises'
 import { UnavailableError } from '@reconcilekit/core'
-import { describe, expect, it } from 'vitest'
+import { describe, expect, it, onTestFinished } from 'vitest'
 import { eventually, failureOf, newPrefix, Note, note, openLeases, openStorage, ownEtcd } from '../test/support.ts'
 import { record, ref, relayTo, runInformer, sharedEtcd } from '../test/support.ts'
 
@@ -58,6 +61,49 @@ describe('with two ways to one member', () => {
     await storage.close()
     for (const error of await Promise.all(waiting)) expect(error).toBeInstanceOf(UnavailableError)
     await eventually(() => expect(relays.map(({ connections }) => connections.open)).toEqual([0, 0]))
+  })
+})
+
+describe('with a gateway that loses replies', () => {
+  const etcd = sharedEtcd()
+
+  /** etcd acts on every call. While `losses.left` lasts, its reply gives way to the one that 3.4.16 sends by chance. */
+  async function setUp() {
+    const losses = { left: 0 }
+    const server = createServer((request, response) => {
+      const forward = async (body) => {
+        const reply = await (await fetch(etcd.endpoints[0] + request.url, { method: 'POST', body })).text()
+        if (losses.left === 0) return response.end(reply)
+        losses.left--
+        return response.writeHead(500).end('{"error":"unexpected EOF","message":"unexpected EOF","code":13}')
+      }
+      text(request).then(forward, () => response.destroy())
+    })
+    await once(server.listen(0, '127.0.0.1'), 'listening')
+    onTestFinished(() => void server.close())
+    const storage = openStorage({ endpoints: [`http://127.0.0.1:${server.address().port}`] }, { prefix: newPrefix() })
+    return { losses, storage, first: await storage.create(Note, note('first')) }
+  }
+
+  it('asks the only member again for a read', async () => {
+    const { losses, storage, first } = await setUp()
+    losses.left = 3
+    expect(await storage.get(Note, ref('first'))).toEqual(first)
+    expect(losses.left).toBe(0)
+  })
+
+  it('gives up when every reply is lost', async () => {
+    const { losses, storage } = await setUp()
+    losses.left = 100
+    expect(await failureOf(storage.list(Note))).toMatchObject({ name: 'UnavailableError', reason: 'ReplyLost' })
+    expect(losses.left).toBe(96)
+  })
+
+  it('never sends a commit again', async () => {
+    const { losses, storage } = await setUp()
+    losses.left = 1
+    expect(await failureOf(storage.create(Note, note('a')))).toBeInstanceOf(UnavailableError)
+    expect(await storage.get(Note, ref('a'))).toBeDefined()
   })
 })
 

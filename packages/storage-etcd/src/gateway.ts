@@ -6,6 +6,8 @@ import { type KeyValue, type RangeReply, toBase64 } from './wire.ts'
 
 /** A change to users or roles can outdate a token between the login and the call. */
 const maxLogins = 2
+/** Replies are lost by chance, so one more in a row than this is a fault of the member. */
+const maxLostReplies = 3
 
 export interface Route {
   readonly signal?: AbortSignal
@@ -47,6 +49,7 @@ export class Gateway {
     const { signal, once, only } = route
     const failed = new Set<Member>()
     let logins = 0
+    let lostReplies = 0
     let reconnected = false
     for (let member = only ?? this.#current; ;) {
       signal?.throwIfAborted()
@@ -58,6 +61,7 @@ export class Gateway {
         sent = true
         return await send(member, token)
       } catch (error) {
+        if (!once && hasReason(error, 'ReplyLost') && ++lostReplies <= maxLostReplies) continue
         // A caller whose patience is shorter than the timeout must not meet the same silent member for ever.
         const suspect = signal?.aborted || isMemberFault(error)
         if (suspect) this.avoid(member)
