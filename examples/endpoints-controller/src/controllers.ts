@@ -1,18 +1,11 @@
 import { type Context, type Controller, controller, labelsChanged, view } from '@reconcilekit/controller'
-import {
-  AlreadyExistsError,
-  type AnyKind,
-  ConflictError,
-  type Kind,
-  NotFoundError,
-  type Stored,
-  type StoredMeta,
-  toError,
-} from '@reconcilekit/core'
+import type { AnyKind, Kind, Stored } from '@reconcilekit/core'
 import {
   Endpoints,
   EndpointSlice,
+  failureEvent,
   labelKeys,
+  managedServiceName,
   Node,
   nodeZone,
   Pod,
@@ -20,6 +13,7 @@ import {
   Service,
   type Plan,
   planEndpoints,
+  type PlanOptions,
   planSlices,
   sendWrites,
   triggerTimeTracker,
@@ -37,44 +31,31 @@ const Nodes = view(Node, { metadataOnly: true, transform: ({ metadata: { labels 
 /** Kubernetes' Endpoints and EndpointSlice controllers. They remember trigger times, so make a new set for each run. */
 export function endpointsControllers(): Controller[] {
   return [
-    publisher('endpoints', Endpoints, [], {
-      plan: (input, ctx) => planEndpoints({ ...input, current: ctx.get(Endpoints, { name: input.name }) }),
-      failure: ({ writes }) => (writes[0]?.verb === 'create' ? 'FailedToCreateEndpoint' : 'FailedToUpdateEndpoint'),
+    publisher(Endpoints, [], (input, ctx) =>
+      planEndpoints({ ...input, current: ctx.get(Endpoints, { name: input.service.metadata.name }) }),
+    ),
+    publisher(EndpointSlice, [Nodes], (input, ctx) => {
+      const { namespace, name } = input.service.metadata
+      return planSlices({
+        ...input,
+        current: ctx.list(EndpointSlice, { namespace, labels: `${labelKeys.serviceName}=${name}` }),
+        zoneOf: (node) => ctx.get(Nodes, { name: node }, { select: nodeZone }),
+        sliceNamed: (slice) => ctx.get(EndpointSlice, { name: slice }),
+      })
     }),
-    publisher('endpointslices', EndpointSlice, [Nodes], {
-      plan: ({ namespace, name, ...input }, ctx) =>
-        planSlices({
-          ...input,
-          current: ctx.list(EndpointSlice, { namespace, labels: `${labelKeys.serviceName}=${name}` }),
-          zoneOf: (node) => ctx.get(Nodes, { name: node }, { select: nodeZone }),
-          sliceNamed: (slice) => ctx.get(EndpointSlice, { name: slice }),
-        }),
-      failure: () => 'FailedToUpdateEndpointSlices',
-    }),
-    sweeper(Endpoints, labelKeys.endpointsManagedBy, ({ name }) => name),
-    sweeper(EndpointSlice, labelKeys.sliceManagedBy, ({ labels }) => labels?.[labelKeys.serviceName]),
+    sweeper(Endpoints),
+    sweeper(EndpointSlice),
   ]
 }
 
-interface Input extends Pick<StoredMeta, 'namespace' | 'name'> {
-  readonly service: Stored<Service>
-  readonly pods: readonly Pod[]
-  readonly managedBy: string
-  readonly triggerTime: string | undefined
-}
-
-interface Output<T> {
-  readonly plan: (input: Input, ctx: Context) => Plan<T>
-  /** The reason of the Event that reports a failed write. */
-  readonly failure: (plan: Plan<T>) => string
-}
+type Planner<T> = (input: PlanOptions & { readonly service: Stored<Service> }, ctx: Context) => Plan<T>
 
 /** Keeps one kind of output right. Every read is tracked, so whatever could alter a plan runs its Service again. */
-function publisher<T>(name: string, kind: Kind<T>, reads: readonly AnyKind[], output: Output<T>): Controller {
+function publisher<T>(kind: Kind<T>, reads: readonly AnyKind[], plan: Planner<T>): Controller {
   const triggers = triggerTimeTracker()
   const skips = skipLog()
   return controller<typeof Service, AnyKind, AnyKind>({
-    name,
+    name: kind.plural,
     for: Service,
     reads: [Pods, ...reads],
     writes: [kind],
@@ -83,17 +64,17 @@ function publisher<T>(name: string, kind: Kind<T>, reads: readonly AnyKind[], ou
     // A run is a few small writes, and its Service goes unserved for as long as one hangs.
     timeoutMs: 20_000,
     async reconcile(service, ctx) {
-      const { namespace, name } = service.metadata
+      const { namespace } = service.metadata
       // The selected part has no resourceVersion, so a change to the rest of a pod wakes nothing.
       const pods = ctx.list(Pods, { namespace, labels: podSelector(service), select: trimPod })
       const trigger = triggers.observe(service, pods)
-      const plan = output.plan({ namespace, name, service, pods, managedBy, triggerTime: trigger.time }, ctx)
-      skips.report(service.metadata, plan.skipped, ctx.logger)
+      const { writes, skipped } = plan({ service, pods, managedBy, triggerTime: trigger.time }, ctx)
+      skips.report(service.metadata, skipped, ctx.logger)
       try {
-        await sendWrites(ctx, kind, plan.writes)
+        await sendWrites(ctx, kind, writes)
       } catch (error) {
-        const lostRace = [ConflictError, AlreadyExistsError, NotFoundError].some((type) => error instanceof type)
-        if (!lostRace) ctx.event({ type: 'Warning', reason: output.failure(plan), message: toError(error).message })
+        const event = failureEvent(kind, writes, error)
+        if (event) ctx.event(event)
         throw error
       }
       trigger.commit()
@@ -106,11 +87,7 @@ function publisher<T>(name: string, kind: Kind<T>, reads: readonly AnyKind[], ou
 }
 
 /** Deletes our outputs whose Service is gone. Starting from the output also finds those left while we were down. */
-function sweeper(
-  kind: AnyKind,
-  managedByKey: string,
-  serviceOf: (output: StoredMeta) => string | undefined,
-): Controller {
+function sweeper(kind: AnyKind): Controller {
   return controller({
     name: `leftover-${kind.plural}`,
     for: kind,
@@ -120,9 +97,8 @@ function sweeper(
     collectOrphans: false,
     filter: labelsChanged,
     async reconcile({ metadata }, ctx) {
-      const name = serviceOf(metadata)
-      if (metadata.labels?.[managedByKey] !== managedBy || !name) return
-      if (!ctx.get(Service, { name }, { select: () => true })) await ctx.delete(kind, metadata)
+      const name = managedServiceName(kind, metadata, managedBy)
+      if (name && !ctx.get(Service, { name }, { select: () => true })) await ctx.delete(kind, metadata)
     },
   })
 }

@@ -1,6 +1,6 @@
 // Makes a dump of a cluster give that cluster's answer, whichever kinds were dumped.
 import { type Draft, isDnsSubdomain, isLabelValue, isRecord, keyOf, type Kind, type Storage } from '@reconcilekit/core'
-import { Endpoints, EndpointSlice, labelKeys, Node, Pod, Service } from '@reconcilekit/endpoints'
+import { Endpoints, EndpointSlice, labelKeys, managedServiceName, Node, Pod, Service } from '@reconcilekit/endpoints'
 import type { Manifest } from '@reconcilekit/storage/manifests'
 import { managedBy } from './controllers.ts'
 
@@ -20,12 +20,13 @@ export function inheritOutputs(manifests: readonly Manifest[]): Manifest[] {
   return manifests.map((manifest) => {
     const { kind, object } = manifest
     if (kind !== Endpoints && kind !== EndpointSlice) return manifest
-    const { namespace, name, labels } = object.metadata
-    const [key, theirs, service = ''] =
+    const { namespace, labels } = object.metadata
+    const [key, theirs] =
       kind === Endpoints
-        ? [labelKeys.endpointsManagedBy, 'endpoint-controller', name]
-        : [labelKeys.sliceManagedBy, 'endpointslice-controller.k8s.io', labels?.[labelKeys.serviceName]]
-    if (labels?.[key] !== theirs || !selecting.has(keyOf({ namespace, name: service }))) return manifest
+        ? [labelKeys.endpointsManagedBy, 'endpoint-controller']
+        : [labelKeys.sliceManagedBy, 'endpointslice-controller.k8s.io']
+    const name = managedServiceName(kind, object.metadata, theirs)
+    if (!name || !selecting.has(keyOf({ namespace, name }))) return manifest
     const metadata = { ...object.metadata, labels: { ...labels, [key]: managedBy } }
     return { ...manifest, object: { ...object, metadata } }
   })

@@ -1,6 +1,7 @@
 export { type AddressPolicy, type Family, parseAddress, type ParsedAddress } from './address.ts'
 export { withTriggerTime } from './annotations.ts'
 export { type Destination, type DestinationChange, diffEndpoints, diffSlices, type EndpointsDiff } from './diff.ts'
+export { failureEvent, type FailureEvent } from './failure-event.ts'
 export { formatDiff } from './format-diff.ts'
 export {
   type EndpointAddress,
@@ -14,9 +15,10 @@ export {
   type SliceEndpoint,
 } from './kinds.ts'
 export { type Latency, latencyBucketsSeconds, latencyTracker, type LatencyTracker } from './latency.ts'
+export { managedServiceName } from './managed.ts'
 export { planEndpoints, type PlanEndpointsOptions } from './plan-endpoints.ts'
 export { planSlices, type PlanSlicesOptions } from './plan-slices.ts'
-export type { Plan, PlannedWrite, SkippedPod } from './plan.ts'
+export type { Plan, PlannedWrite, PlanOptions, SkippedPod } from './plan.ts'
 export { trimPod } from './pod.ts'
 export { sendWrites, type Writer } from './send-writes.ts'
 export { podSelector } from './service.ts'
