@@ -1,4 +1,4 @@
-import { abortable, type Clock, timeLimit, UnavailableError } from '@reconcilekit/core'
+import { type Clock, onAbort, UnavailableError } from '@reconcilekit/core'
 import { timeoutMs } from '../dialect.ts'
 
 export const timedOut = 'Timeout'
@@ -9,13 +9,18 @@ export async function withDeadline<R>(
   stop: AbortSignal,
   work: (inTime: <T>(promise: Promise<T>) => Promise<T>) => Promise<R>,
 ): Promise<R> {
-  const { signal, end } = timeLimit({ clock, timeoutMs, signal: stop }, () => {
+  // Every statement comes through here, and a promise costs much less than a signal of its own.
+  const { promise: over, reject } = Promise.withResolvers<never>()
+  over.catch(() => {})
+  const stopListening = onAbort(stop, () => reject(stop.reason))
+  const cancelTimer = clock.setTimer(timeoutMs, () => {
     const message = `PostgreSQL gave no connection or no answer within ${timeoutMs / 1000} s`
-    return new UnavailableError(message, { reason: timedOut, unreachable: true })
+    reject(new UnavailableError(message, { reason: timedOut, unreachable: true }))
   })
   try {
-    return await work((promise) => abortable(promise, signal))
+    return await work((promise) => Promise.race([over, promise]))
   } finally {
-    end()
+    cancelTimer()
+    stopListening()
   }
 }

@@ -21,8 +21,8 @@ const busyBackoff = { baseMs: 1, maxMs: 8 }
 
 /** One connection. SQLite never waits for a lock itself, as that would block the event loop. */
 export class DatabaseFile {
-  /** Commits go here first. SQLite holds no lock on it, so it is safe to watch and touch. */
-  readonly walPath: string
+  /** With links resolved. SQLite adds `-wal` and `-shm` to it for the file's companions. */
+  readonly realPath: string
   readonly path: string
   readonly environment: Environment
   readonly #database: Sqlite.DatabaseSync
@@ -35,7 +35,7 @@ export class DatabaseFile {
     this.environment = environment
     try {
       createPrivately(path)
-      this.walPath = `${realpathSync(path)}-wal`
+      this.realPath = realpathSync(path)
       this.#guard = new FileGuard(sqlite, path, tables, environment.logger)
       this.#database = new sqlite.DatabaseSync(path, { timeout: 0 })
     } catch (cause) {

@@ -2,18 +2,25 @@ import { type FSWatcher, utimesSync, watch } from 'node:fs'
 import type { Doorbell, Ring } from '../dialect.ts'
 import type { DatabaseFile } from './database-file.ts'
 
-/** A commit's own writes to the -wal file come before it is visible, so one more event has to follow them. */
-export function announceCommit({ walPath, environment }: DatabaseFile): void {
+/**
+ * The companion file that writers touch and readers watch. New times on the -wal file make its next flush write the
+ * inode too, and the -shm file is never flushed. But on some systems a watch opens its file, and closing the -shm file
+ * would drop this process's locks on it.
+ */
+const bell = process.platform === 'linux' ? '-shm' : '-wal'
+
+/** A commit's own writes come before it is visible, so an event has to follow them. */
+export function announceCommit({ realPath, environment }: DatabaseFile): void {
   const seconds = environment.clock.now() / 1000
   try {
-    utimesSync(walPath, seconds, seconds)
+    utimesSync(realPath + bell, seconds, seconds)
   } catch {
     // Only the file's owner may. Readers still poll.
   }
 }
 
-/** Rings when the -wal file changes and another connection has committed. */
-export function walDoorbell(file: DatabaseFile, ring: Ring): Doorbell {
+/** Rings when that file changes and another connection has committed. */
+export function fileDoorbell(file: DatabaseFile, ring: Ring): Doorbell {
   let watcher: FSWatcher | undefined
   let seen: number | undefined
   let warned = false
@@ -37,7 +44,7 @@ export function walDoorbell(file: DatabaseFile, ring: Ring): Doorbell {
   function tend(): void {
     if (watcher) return
     try {
-      watcher = watch(file.walPath, { persistent: false }, look).on('error', stop)
+      watcher = watch(file.realPath + bell, { persistent: false }, look).on('error', stop)
       look()
     } catch (err) {
       if (!warned) file.environment.logger.warn({ err }, "Other processes' writes will show up to a second late")
