@@ -35,6 +35,8 @@ export class Attempt {
   readonly signal: AbortSignal
   readonly writes = new WriteLog()
   readonly expectations: Expectation[] = []
+  /** The run has put the primary's generation in its status, so a later one needs another run. */
+  hasObservedGeneration = false
   readonly #run: RunInfo
   readonly #pending = new Set<Promise<unknown>>()
   readonly #failed: { readonly error: unknown; readonly promise: WatchedPromise<unknown> }[] = []

@@ -56,16 +56,21 @@ describe('the write barrier', () => {
     expect(await t.names(Bill)).toEqual(['coffee', 'tea'])
   })
 
-  it('shows the next run the last of two status writes', async () => {
+  it('shows the next run the last of two status writes, although the cache has only the first', async () => {
+    let resume
     const seen = []
     const { t } = await writing(async (ctx, order, run) => {
       seen.push(order.status?.step)
       if (run > 1) return
       await ctx.setStatus({ step: 1 })
+      await sleep(t.clock, 1)
+      resume = t.pauseWatch(Order)
       await ctx.setStatus({ step: 2 })
       return { requeueAfterMs: 0 }
     })
     await t.add(Order, 'tea')
+    await t.clock.advance(1000)
+    await resume()
     expect(seen).toEqual([undefined, 2])
   })
 
@@ -236,6 +241,35 @@ describe('an echo', () => {
     expect((await t.get(Bill, 'tea')).spec.n).toBe(1)
   })
 
+  it.each([
+    ['created', (ctx) => ctx.create(Bill, { metadata: { name: 'probe' } })],
+    ['created under a generated name', (ctx) => ctx.create(Bill, { metadata: { generateName: 'probe-' } })],
+    ['applied', (ctx) => ctx.apply(Bill, { metadata: { name: 'probe' } })],
+  ])('includes the deletion of an object that the same run %s', async (_, make) => {
+    const { t, runs } = await writing(async (ctx, __, run) => {
+      if (run < 10) await ctx.delete(Bill, (await make(ctx)).metadata)
+    })
+    await t.add(Order, 'tea')
+    await t.clock.advance(60_000)
+    expect(runs.count).toBe(1)
+
+    const resume = t.pauseWatch(Bill)
+    await touch(t)
+    await resume()
+    await t.clock.advance(60_000)
+    expect([runs.count, await t.names(Bill)]).toEqual([2, []])
+  })
+
+  it('does not include the deletion of an older object, which the next run may want to replace', async () => {
+    const { t } = await writing(async (ctx, _, run) => {
+      if (run === 1) await ctx.delete(Bill, await ctx.update(Bill, old).then(({ metadata }) => metadata))
+      else await ctx.apply(Bill, { metadata: { name: 'tea' }, spec: { fresh: true } })
+    })
+    const old = await t.add(Bill, 'tea')
+    await t.add(Order, 'tea')
+    expect((await t.get(Bill, 'tea')).spec).toEqual({ fresh: true })
+  })
+
   it('still wakes other keys', async () => {
     const seen = []
     const { t } = await writing(async (ctx, { metadata: { name } }) => {
@@ -272,12 +306,12 @@ describe('the writes of one run', () => {
     const { t, runs } = await writing(
       async (ctx, order) => {
         await ctx.setStatus({ seen: true })
-        await ctx.update(Order, { ...order, spec: { defaulted: true } })
+        await ctx.update(Order, { ...order, metadata: { ...order.metadata, labels: { seen: 'yes' } } })
       },
       { writes: [Order] },
     )
     await t.add(Order, 'tea')
-    expect(await t.get(Order, 'tea')).toMatchObject({ spec: { defaulted: true }, status: { seen: true } })
+    expect(await t.get(Order, 'tea')).toMatchObject({ metadata: { labels: { seen: 'yes' } }, status: { seen: true } })
     expect(runs.count).toBe(1)
   })
 

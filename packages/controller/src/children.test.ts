@@ -1,3 +1,4 @@
+import { UnavailableError } from '@reconcilekit/core'
 import { describe, expect, it } from 'vitest'
 import { Bill, Order, ref, rig, shop } from '../test/rig.ts'
 import { controller, view } from './index.ts'
@@ -61,6 +62,42 @@ describe('ctx.apply', () => {
     await t.edit(Bill, 'tea', (bill) => (bill.spec.paid = true))
     await t.edit(Order, 'tea', (order) => (order.metadata.labels = { touched: 'yes' }))
     expect(t.calls.writes).toEqual(['apply Bill tea'])
+  })
+
+  it.each(['at once', 'after the next apply', 'after a restart'])(
+    'removes a field that is no longer wanted, when the write that set it reported failure and landed %s',
+    async (when) => {
+      const t = rig()
+      await t.add(Order, 'tea', { bill: { total: 1 } })
+      const first = await t.start(billing({ backoff: { baseMs: 10_000 } }))
+      let land
+      t.intercept('apply', async (commit) => {
+        land = commit
+        throw new UnavailableError('No reply')
+      })
+      await setSpec(t, { bill: { total: 1, discount: 1 } })
+      if (when === 'at once') await land()
+      if (when === 'after a restart') await first.stop()
+      await setSpec(t, { bill: { total: 1 } })
+      if (when === 'after a restart') await t.start(billing())
+      await t.clock.advance(1000)
+      if (when !== 'at once') await land()
+
+      await t.clock.advance(60_000)
+      expect((await t.get(Bill, 'tea')).spec).toEqual({ total: 1 })
+    },
+  )
+
+  it("after a restart, writes a child at the start and at others' first change to it, and then no more", async () => {
+    const t = rig()
+    await t.add(Order, 'tea', { bill: { total: 1 } })
+    await (await t.start(billing())).stop()
+    t.calls.writes.length = 0
+    await t.start(billing())
+    for (const n of [1, 2]) await t.edit(Order, 'tea', (order) => (order.metadata.labels = { n: `${n}` }))
+    expect(t.calls.writes).toHaveLength(1)
+    for (const n of [1, 2, 3]) await t.edit(Bill, 'tea', (bill) => (bill.spec.reminders = n))
+    expect(t.calls.writes).toHaveLength(2)
   })
 
   it('remembers more children than a small fixed memo would', async () => {

@@ -129,15 +129,22 @@ export class Children {
 
     // The conditions keep the check of control true until the write commits.
     const conditional = { ...desired.metadata, uid, resourceVersion }
-    const written = await this.#attempt.send(cache, 'apply', conditional, (metadata, options) =>
-      shared.storage.apply(
-        cache.kind as Kind<object>,
-        { ...desired, metadata },
-        { ...options, manager: controller.name, force: true, ifAbsent: !current },
-      ),
-    )
-    applied.remember(written.metadata.uid, desired, fieldsSetBy(desired, written), written.metadata.resourceVersion)
-    return written
+    try {
+      const written = await this.#attempt.send(cache, 'apply', conditional, (metadata, options) =>
+        shared.storage.apply(
+          cache.kind as Kind<object>,
+          { ...desired, metadata },
+          { ...options, manager: controller.name, force: true, ifAbsent: !current },
+        ),
+      )
+      const { metadata } = written
+      applied.remember(metadata.uid, desired, fieldsSetBy(desired, written), metadata.resourceVersion, resourceVersion)
+      return written
+    } catch (error) {
+      // It may have landed all the same, and added fields that going back to the last value must remove.
+      if (uid) applied.forget(uid)
+      throw error
+    }
   }
 
   /** A cleanup may need a child, such as a Job, but not while Kubernetes is deleting or releasing them all. */

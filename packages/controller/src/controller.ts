@@ -55,7 +55,10 @@ export interface ControllerOptions<For extends AnyKind, Read extends AnyKind, Wr
   readonly filter?: NoInfer<ChangeFilter<Cached<For>>>
   /** Wakes keys for changes that no tracked read covers. */
   readonly watches?: readonly ChangeMapping[]
-  /** Wakes keys from outside the store until `signal` aborts. If it throws, it is started again after a delay. */
+  /**
+   * Wakes keys from outside the store until `signal` aborts. If it throws, it is started again after a delay. A stop
+   * waits up to `drainTimeoutMs` for it to return.
+   */
   readonly source?: (wake: (ref: ObjectRef) => void, signal: AbortSignal) => void | Promise<void>
 
   /** Called before the first run of each term. Forget what you remember here: another leader may have been at work. */

@@ -1,9 +1,10 @@
 import { type Clock, sleep } from '@reconcilekit/core'
 import type { Health } from './health.ts'
+import type { SiblingCaches } from './sibling-caches.ts'
 
 export interface ConvergeOptions {
   readonly signal?: AbortSignal
-  /** How long a cache or a key may keep failing before the wait is given up. `Infinity` is allowed. @default 10_000 */
+  /** How long a cache, a key or the election may keep failing before the wait is given up. `Infinity` is allowed. @default 10_000 */
   readonly patienceMs?: number
 }
 
@@ -12,15 +13,16 @@ const pollMs = 10
 /** Resolves when no work is left but runs that were asked for later. Rejects when only hopeless work is. */
 export async function converge(
   health: () => Health,
+  siblings: SiblingCaches,
   clock: Clock,
   { signal, patienceMs = 10_000 }: ConvergeOptions,
 ): Promise<void> {
   let failingSince = new Map<string, number>()
   for (; ; await sleep(clock, pollMs, signal)) {
     signal?.throwIfAborted()
-    const { ready, live, caches, controllers, problems } = health()
+    const { ready, live, caches, controllers, leadership, problems } = health()
     const isQuiet = ready && controllers.every((one) => one.started && one.waiting + one.running + one.held === 0)
-    if (isQuiet && controllers.every(({ failing }) => failing.length === 0)) return
+    if (isQuiet && controllers.every(({ failing }) => failing.length === 0) && siblings.catchUp()) return
 
     const now = clock.monotonic()
     const earlier = failingSince
@@ -31,6 +33,7 @@ export async function converge(
       return now - since >= patienceMs
     }
     const cacheVerdicts = caches.map(({ lastError }, index) => !!lastError && hasFailedTooLong(String(index)))
+    const cannotLead = !!leadership?.lastError && hasFailedTooLong('lease')
     const keyVerdicts = controllers.flatMap(({ name, failing }) =>
       failing.map(({ key, willRetry }) => !willRetry || hasFailedTooLong(`${name} ${key}`)),
     )
@@ -40,7 +43,7 @@ export async function converge(
         one.started && one.waiting + one.running + one.held <= one.failing.filter(({ willRetry }) => willRetry).length,
     )
     const keysAreHopeless = onlyFailuresAreLeft && keyVerdicts.length > 0 && keyVerdicts.every(Boolean)
-    if (!live || keysAreHopeless || cacheVerdicts.includes(true)) {
+    if (!live || keysAreHopeless || cannotLead || cacheVerdicts.includes(true)) {
       throw new Error(`Did not converge. ${problems.join('. ')}`)
     }
   }

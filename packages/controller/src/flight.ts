@@ -37,8 +37,7 @@ export class Flight {
       return true
     }
     const isUpdateOfKey = cache === scope.primary && change.key === key && change.type === 'update'
-    const mustRun =
-      this.#ending !== 'failed' && isUpdateOfKey && this.#router.altersFinalizer(change.old, change.object)
+    const mustRun = this.#ending !== 'failed' && isUpdateOfKey && this.#leavesWork(change.old, change.object)
     return !mustRun && writes.explains(cache, change, wasRead, this.#ending)
   }
 
@@ -46,5 +45,12 @@ export class Flight {
   end(ending: Ending): Notice[] {
     this.#ending = ending
     return this.#undecided.splice(0)
+  }
+
+  /** Whether an update of the primary outdates its `observedGeneration` or its finalizer. */
+  #leavesWork(before: StoredObject, after: StoredObject): boolean {
+    const outdatesStatus =
+      this.attempt.hasObservedGeneration && before.metadata.generation !== after.metadata.generation
+    return outdatesStatus || this.#router.altersFinalizer(before, after)
   }
 }

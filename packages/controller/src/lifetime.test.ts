@@ -1,4 +1,4 @@
-import { aborted, TerminalError } from '@reconcilekit/core'
+import { aborted, sleep, TerminalError } from '@reconcilekit/core'
 import { Lease } from '@reconcilekit/lease'
 import { describe, expect, it } from 'vitest'
 import { Bill, hasSettled, Order, ref, rig } from '../test/rig.ts'
@@ -124,6 +124,24 @@ describe('a stop', () => {
     expect(await hasSettled(running.done, t.clock)).toBe(true)
   })
 
+  it('waits for a source to wind down, but gives up on one that ignores its signal, and says so', async () => {
+    const t = rig()
+    const slow = (_, signal) => aborted(signal).then(() => sleep(t.clock, 1000))
+    for (const [source, waitMs] of [
+      [slow, 1000],
+      [() => new Promise(() => {}), 25_000],
+    ]) {
+      expect(t.logger.problems).toEqual([])
+      const running = await t.start(ordering(() => {}, { source }))
+      await running.stop()
+      await t.clock.advance(waitMs - 1)
+      expect(await hasSettled(running.done, t.clock)).toBe(false)
+      await t.clock.advance(1)
+      expect([await hasSettled(running.done, t.clock), t.clock.timers]).toEqual([true, 0])
+    }
+    expect(t.logger.problems).toMatchObject([{ message: expect.stringMatching(/source.*ignored its signal/) }])
+  })
+
   it('is clean before the caches have synced, and before the start', async () => {
     const t = rig()
     t.pauseList(Order)
@@ -195,6 +213,43 @@ describe('under leader election', () => {
     await first.stop()
     await t.clock.advance(2500)
     expect(runs).toEqual(['first', 'second'])
+  })
+
+  it('a stopping leader keeps the Lease until its last run has ended', async () => {
+    const t = rig()
+    const gate = Promise.withResolvers<void>()
+    const runs = []
+    await t.add(Order, 'tea')
+    const first = await t.start(
+      ordering(() => gate.promise),
+      elected('first'),
+    )
+    await t.clock.advance(1000)
+    await t.start(
+      ordering(() => void runs.push('second')),
+      elected('second'),
+    )
+    await first.stop()
+    await t.clock.advance(40_000)
+    expect(runs).toEqual([])
+
+    gate.resolve()
+    await t.clock.advance(2500)
+    expect(runs).toEqual(['second'])
+  })
+
+  it('a leader whose source ignores its signal can lead again', async () => {
+    const t = rig()
+    let terms = 0
+    const options = { source: () => new Promise(() => {}), onStart: () => terms++ }
+    await t.start(
+      ordering(() => {}, options),
+      elected('first'),
+    )
+    await t.clock.advance(1000)
+    await t.edit(Lease, 'lock', (lease) => (lease.spec.holderIdentity = 'usurper'))
+    await t.clock.advance(120_000)
+    expect(terms).toBe(2)
   })
 
   it('a new term catches its caches up before it runs anything', async () => {

@@ -102,7 +102,9 @@ export class Loop {
     this.#started = true
     try {
       const { source } = controller
-      const wake = (ref: ObjectRef): void => this.#wake(this.#router.keyFor(ref), { type: 'source' })
+      const wake = (ref: ObjectRef): void => {
+        if (!signal.aborted) this.#wake(this.#router.keyFor(ref), { type: 'source' })
+      }
       await Promise.all([
         this.#queue.run(signal),
         source && superviseSource(() => source(wake, signal), this.#failures.log, shared, signal),
@@ -183,9 +185,12 @@ export class Loop {
     const trigger = state.nextTrigger ?? { type: failures > 0 ? 'retry' : 'requeue' }
     Object.assign(state, { nextTrigger: undefined, lastTrigger: trigger, lastRunAt: shared.clock.now() })
 
-    // An invalid object is neither reconciled nor gone. The informer has reported it, and says when it is mended.
     const ref = parseKey(key)
-    if (primary.informerFor(ref.namespace)?.rejection(ref)) return this.#failures.clear(key)
+    const informer = primary.informerFor(ref.namespace)
+    // A mapping or a source can name a key in a namespace that is not watched, whose object may well exist.
+    if (!informer) return void this.#keys.delete(key)
+    // An invalid object is neither reconciled nor gone. The informer has reported it, and says when it is mended.
+    if (informer.rejection(ref)) return this.#failures.clear(key)
 
     const timer = this.#timers.start(key, stop)
     const info = { controller: controller.name, key, trigger, waitedMs }

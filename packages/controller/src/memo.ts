@@ -6,6 +6,8 @@ interface Entry {
   readonly desired: string
   readonly result: unknown
   readonly version: string
+  /** An earlier write may yet land on this version, and add fields that `result` would not show. */
+  readonly isProvisional: boolean
 }
 
 /**
@@ -21,15 +23,22 @@ export class WriteMemo {
     this.#cachedObjects = cachedObjects
   }
 
-  /** @param result The fields of the response that `desired` set. */
-  remember(uid: string, desired: unknown, result: unknown, version: string): void {
+  /**
+   * @param result The fields of the response that `desired` set.
+   * @param sentVersion The version on which the write was conditional, if `result` is only a part of what it owns.
+   */
+  remember(uid: string, desired: unknown, result: unknown, version: string, sentVersion?: string): void {
     const needed = this.#cachedObjects() + 128
     if (!this.#entries || this.#entries.max < needed) {
       const larger = new LRUCache<string, Entry>({ max: 2 * needed })
       larger.load(this.#entries?.dump() ?? [])
       this.#entries = larger
     }
-    this.#entries.set(uid, { desired: JSON.stringify(desired), result, version })
+    // Without an entry, there may have been a write that failed or a process that died. A new version shuts theirs out.
+    const earlier = version === sentVersion ? this.#entries.get(uid) : undefined
+    const isProvisional =
+      version === sentVersion && (!earlier || (earlier.isProvisional && earlier.version === version))
+    this.#entries.set(uid, { desired: JSON.stringify(desired), result, version, isProvisional })
   }
 
   /** Whether writing `desired` to an object at this version, whose fields are now `actual()`, would change nothing. */
@@ -37,7 +46,7 @@ export class WriteMemo {
     const entry = this.#entries?.get(uid)
     if (!entry) return false
     const sameDesire = entry.desired === JSON.stringify(desired) || jsonEqual(JSON.parse(entry.desired), desired)
-    return sameDesire && (entry.version === version || jsonEqual(entry.result, actual()))
+    return sameDesire && (entry.version === version || (!entry.isProvisional && jsonEqual(entry.result, actual())))
   }
 
   forget(uid: string): void {

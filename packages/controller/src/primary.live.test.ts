@@ -1,5 +1,6 @@
 import { systemClock } from '@reconcilekit/core'
 import { describe, expect, it } from 'vitest'
+import { z } from 'zod'
 import { ConfigMap, eventually, Secret, sharedCluster } from '../test/cluster.ts'
 import { Order, ref, shop } from '../test/rig.ts'
 import { Event, view } from './index.ts'
@@ -27,6 +28,22 @@ describe('a finalizer', () => {
 
     mended = true
     await eventually(async () => expect(await finalizers()).toEqual([theirs]))
+  })
+
+  it('stays on an invalid object that is deleted, which can still be mended and then goes', async () => {
+    const t = await rig()
+    const Checked = shop('Order', { schema: z.object({ spec: z.object({ count: z.number() }) }) })
+    const cleaned = []
+    const cleanup = ({ spec }) => void cleaned.push(spec.count)
+    await t.add(Order, 'tea', { spec: { count: 'two' } }, { finalizers: [ours] })
+    await t.remove(Order, 'tea')
+    const running = await t.start({ ...idle, for: Checked, finalizer: { name: ours, cleanup } })
+    await running.converged()
+    expect([cleaned, await t.names(Order)]).toEqual([[], ['tea']])
+
+    await t.edit(Order, 'tea', ({ spec }) => (spec.count = 2))
+    await eventually(async () => expect(await t.names(Order)).toEqual([]))
+    expect(cleaned).toEqual([2])
   })
 
   it.each([

@@ -1,4 +1,4 @@
-import { aborted } from '@reconcilekit/core'
+import { aborted, sleep } from '@reconcilekit/core'
 import { describe, expect, it } from 'vitest'
 import { Order, Price, ref, rig } from '../test/rig.ts'
 import { anyOf, controller, generationChanged, labelsChanged, mapChanges } from './index.ts'
@@ -91,4 +91,19 @@ it('puts a real change ahead of start-up work, within its concurrency', async ()
   gate.resolve()
   await t.clock.advance(0)
   expect(runs).toEqual(['a', 'b', 'e', 'c', 'd'])
+})
+
+it('gets through start-up work while one key keeps its only worker busy', async () => {
+  const t = rig()
+  const runs = new Set()
+  for (const name of ['a', 'b', 'c']) await t.add(Order, name)
+  const reconcile = async ({ metadata: { name } }) => {
+    runs.add(name)
+    await sleep(t.clock, 100)
+    if (name === 'busy') return { requeueAfterMs: 0 }
+  }
+  await counting({ concurrency: 1, reconcile }, t)
+  await t.add(Order, 'busy')
+  await t.clock.advance(10_000)
+  expect([...runs]).toEqual(['a', 'busy', 'b', 'c'])
 })

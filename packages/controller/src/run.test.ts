@@ -1,8 +1,9 @@
-import { defineKind, ForbiddenError, silentLogger } from '@reconcilekit/core'
+import { defineKind, ForbiddenError, silentLogger, sleep } from '@reconcilekit/core'
 import { fakeClock } from '@reconcilekit/core/testing'
 import { memoryStorage } from '@reconcilekit/storage'
 import { describe, expect, it } from 'vitest'
-import { controller, runOnce } from './index.ts'
+import { Bill, Order, Price, ref, rig } from '../test/rig.ts'
+import { controller, runOnce, view } from './index.ts'
 
 describe('runOnce', () => {
   const Job = defineKind({ apiVersion: 'v1', kind: 'Job', plural: 'jobs' })
@@ -30,6 +31,40 @@ describe('runOnce', () => {
   it.each(['store', 'reconciler'])('waits out a short failure of the %s, and names a lasting one', async (where) => {
     expect(await outcome(where, 3000)).toBe('converged')
     expect(await outcome(where, Infinity)).toMatch(/^Did not converge.*No rights/)
+  })
+
+  it('names a lasting failure to get the Lease', async () => {
+    const t = rig()
+    t.tapped.create = () => Promise.reject(new ForbiddenError('No rights'))
+    const options = { storage: t.tapped, clock: t.clock, logger: silentLogger, leaderElection: ref('lock') }
+    let result = 'waiting'
+    runOnce([controller({ name: 'test', for: Order, reconcile() {} })], options).catch(
+      (error) => (result = error.message),
+    )
+    await t.clock.advance(15_000)
+    expect(result).toMatch(/^Did not converge.*Leader election is failing.*No rights/)
+  })
+
+  it("waits until one controller's writes have reached the views of the others", async () => {
+    const t = rig()
+    const { watch } = t.tapped
+    t.tapped.watch = async function* (kind, options) {
+      for await (const event of watch(kind, options)) {
+        if (options.metadataOnly && event.type !== 'bookmark') await sleep(t.clock, 2000, options.signal)
+        yield event
+      }
+    }
+    const copying = (name, from, to) =>
+      controller({ name, for: from, writes: [to], reconcile: (_, ctx) => ctx.apply(to, { metadata: { name: 'tea' } }) })
+    const names = (kind) => view(kind, { metadataOnly: true })
+    await t.add(Order, 'tea')
+
+    const controllers = [copying('a', Order, Bill), copying('b', names(Bill), Price), copying('c', names(Price), Job)]
+    const done = runOnce(controllers, { storage: t.tapped, clock: t.clock })
+    await t.clock.advance(10_000)
+    await done
+    expect(await t.names(Job)).toEqual(['tea'])
+    expect(t.clock.timers).toBe(0)
   })
 
   it('does not pass an interruption off as success', async () => {

@@ -12,7 +12,7 @@ export async function run(
 
 /**
  * Runs controllers until they have dealt with everything in the store, and then stops them.
- * @throws Error naming the causes, when a cache or the remaining keys keep failing; or the signal's reason.
+ * @throws Error naming the causes, when a cache, leader election or the remaining keys keep failing; or the signal's reason.
  */
 export async function runOnce(
   controllers: readonly Controller[],

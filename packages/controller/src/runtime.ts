@@ -19,6 +19,7 @@ import { Loop } from './loop.ts'
 import { combineObservers, type Observer } from './observer.ts'
 import { orphanCollectors } from './orphans.ts'
 import { Scope } from './scope.ts'
+import { SiblingCaches } from './sibling-caches.ts'
 import { cacheIdOf } from './view.ts'
 
 export interface RuntimeOptions extends Partial<Environment> {
@@ -27,7 +28,7 @@ export interface RuntimeOptions extends Partial<Environment> {
   readonly namespaces?: readonly string[]
   /** Reconciles only while this process holds the named Lease. A standby keeps its caches warm. */
   readonly leaderElection?: Omit<LeaderElectionOptions, 'storage' | keyof Environment>
-  /** How long a stop lets runs finish before it aborts their signals. @default 25_000 */
+  /** How long a stop waits for sources, and lets runs finish before it aborts their signals. @default 25_000 */
   readonly drainTimeoutMs?: number
   readonly observers?: readonly Observer[]
 }
@@ -40,8 +41,8 @@ export interface Runtime {
   /** Why a key last ran, and what it is waiting for. */
   explain(controller: string, ref: ObjectRef): Explanation
   /**
-   * Resolves when every controller has dealt with everything that its caches have seen.
-   * @throws Error naming the causes, when a cache or the remaining keys keep failing.
+   * Resolves when every controller has dealt with everything that its caches have seen, the others' writes included.
+   * @throws Error naming the causes, when a cache, leader election or the remaining keys keep failing.
    */
   converged(options?: ConvergeOptions): Promise<void>
 }
@@ -62,6 +63,7 @@ class SharedRuntime implements Runtime {
   readonly #observer: Required<Observer>
   readonly #controllers: readonly Controller[]
   readonly #caches = new Map<unknown, Cache>()
+  readonly #siblings: SiblingCaches
   readonly #election: LeaderElection | undefined
   readonly #stopping = new AbortController()
   readonly #ended = new AbortController()
@@ -72,10 +74,9 @@ class SharedRuntime implements Runtime {
   constructor(controllers: readonly Controller[], options: RuntimeOptions) {
     checkSpelling(options, ['namespaces', 'leaderElection', 'drainTimeoutMs', 'observers'])
     checkArguments(controllers, options)
-    const { storage, namespaces } = options
+    const { storage, namespaces, observers = [] } = options
     this.#options = options
     this.#environment = environment(options)
-    this.#observer = combineObservers(options.observers ?? [])
     const collectors = storage.capabilities.garbageCollection ? [] : orphanCollectors(controllers, storage)
     this.#controllers = [...controllers, ...collectors]
 
@@ -90,6 +91,8 @@ class SharedRuntime implements Runtime {
         new Cache(kind, { ...this.#environment, storage, namespaces, indexChildren: pruned.has(id) }),
       )
     }
+    this.#siblings = new SiblingCaches(this.#controllers, this.#caches)
+    this.#observer = combineObservers(observers.concat(this.#siblings.observer ?? []))
     this.#election =
       options.leaderElection && leaderElection({ ...options.leaderElection, ...this.#environment, storage })
     this.#shift = this.#newShift(undefined)
@@ -126,7 +129,7 @@ class SharedRuntime implements Runtime {
 
   converged(options: ConvergeOptions = {}): Promise<void> {
     const signal = AbortSignal.any([this.#ended.signal, ...(options.signal ? [options.signal] : [])])
-    return converge(() => this.health(), this.#environment.clock, { ...options, signal })
+    return converge(() => this.health(), this.#siblings, this.#environment.clock, { ...options, signal })
   }
 
   async #live(signal: AbortSignal): Promise<void> {
@@ -165,7 +168,7 @@ class SharedRuntime implements Runtime {
 
   /** Each term starts afresh, since another leader may have been at work since the last. */
   #newShift(term: Term | undefined): Shift {
-    const { storage, drainTimeoutMs } = this.#options
+    const { storage, drainTimeoutMs = 25_000 } = this.#options
     const events = new EventRecorder(storage, this.#environment)
     const observer = this.#observer
     const shared = { ...this.#environment, storage, caches: this.#caches, events, observer, drainTimeoutMs, term }

@@ -15,7 +15,7 @@ export interface Shared extends Environment {
   readonly caches: ReadonlyMap<unknown, Cache>
   readonly events: EventRecorder
   readonly observer: Required<Observer>
-  readonly drainTimeoutMs: number | undefined
+  readonly drainTimeoutMs: number
   /** Absent without leader election. */
   readonly term: Term | undefined
 }

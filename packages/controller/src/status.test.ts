@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest'
 import { Order, ref, rig } from '../test/rig.ts'
-import { controller, generationChanged } from './index.ts'
+import { controller, generationChanged, view } from './index.ts'
 
 async function reporting(options = {}) {
   const t = rig()
@@ -77,9 +77,39 @@ describe('ctx.setStatus', () => {
     expect((await t.get(Order, 'tea')).status.conditions).toHaveLength(1)
   })
 
+  it('repairs such an edit when the cache does not hold the status', async () => {
+    const Specs = view(Order, { transform: ({ metadata, spec }) => ({ metadata, spec }) })
+    const { t } = await reporting({ for: Specs, filter: generationChanged })
+    await t.edit(Order, 'tea', ({ status }) => (status.conditions = []), 'updateStatus')
+    expect((await t.get(Order, 'tea')).status.conditions).toHaveLength(1)
+  })
+
+  it("repairs such an edit when it comes during a process's first run, before the call", async () => {
+    const { t, running } = await reporting()
+    await running.stop()
+    const gate = Promise.withResolvers<void>()
+    const reconcile = (_, ctx) => gate.promise.then(() => ctx.setStatus({ note: 'first' }))
+    await t.start(controller({ name: 'test', for: Order, filter: generationChanged, reconcile }))
+    await t.edit(Order, 'tea', ({ status }) => (status.note = 'defaced'), 'updateStatus')
+    gate.resolve()
+    await t.clock.advance(1000)
+    expect((await t.get(Order, 'tea')).status.note).toBe('first')
+  })
+
   it('names a malformed condition', async () => {
     const { running, change } = await reporting()
     await change({ ready: 'yes' })
     expect(running.explain('test', ref('tea')).lastError).toMatch(/status of the condition Ready/)
   })
+})
+
+it('observes the generation that its own run made', async () => {
+  const t = rig()
+  const reconcile = async (order, ctx) => {
+    if (!order.spec.currency) await ctx.update(Order, { ...order, spec: { currency: 'EUR' } })
+    await ctx.setStatus({ billed: true })
+  }
+  await t.start(controller({ name: 'test', for: Order, writes: [Order], reconcile }))
+  await t.add(Order, 'tea')
+  expect(await t.get(Order, 'tea')).toMatchObject({ metadata: { generation: 2 }, status: { observedGeneration: 2 } })
 })

@@ -1,4 +1,12 @@
-import { formatTimestamp, type Frozen, jsonEqual, ownValue, type StoredObject } from '@reconcilekit/core'
+import {
+  compareRevisions,
+  formatTimestamp,
+  type Frozen,
+  isTrimmed,
+  jsonEqual,
+  ownValue,
+  type StoredObject,
+} from '@reconcilekit/core'
 import type { Attempt } from './attempt.ts'
 import { sendObject } from './writes.ts'
 
@@ -37,9 +45,11 @@ export async function setStatus(attempt: Attempt, input: StatusInput<unknown>): 
   conditions.forEach(checkCondition)
   const { uid, generation } = attempt.primary!.metadata
   const stamp = generation === undefined ? {} : { observedGeneration: generation }
+  attempt.hasObservedGeneration = true
 
-  // Only someone else's change to these parts is worth a run.
+  // Only someone else's change to these parts is worth a run. A trimmed object may hide them.
   const select = (object: StoredObject): unknown => {
+    if (isTrimmed(object)) return object.metadata.resourceVersion
     const status = statusOf(object)
     const own = status.conditions?.filter(({ type }) => conditions.some((condition) => condition.type === type))
     return [Object.keys(fields).map((field) => ownValue(status, field)), own ?? []]
@@ -53,7 +63,14 @@ export async function setStatus(attempt: Attempt, input: StatusInput<unknown>): 
   const status = { ...before, ...stamp, ...fields, ...(conditions.length > 0 && { conditions: merged }) }
   // A schema can prune the times, and each run would then come up with new ones.
   const intent = { ...status, conditions: status.conditions?.map((one) => ({ ...one, lastTransitionTime: undefined })) }
-  if (jsonEqual(status, before) || statuses.isNoOp(uid, intent, () => before, current.metadata.resourceVersion)) return
+  const { resourceVersion } = current.metadata
+  if (jsonEqual(status, before) || statuses.isNoOp(uid, intent, () => before, resourceVersion)) {
+    // A change made between the run's start and this call may have woken nothing. A conflict brings a retry.
+    const cached = cache.get(attempt.ref)
+    const isNewer =
+      cached?.metadata.uid === uid && compareRevisions(cached.metadata.resourceVersion, resourceVersion) > 0
+    if (!isNewer || jsonEqual(select(cached), select(current))) return
+  }
   const written = await sendObject(attempt, cache, 'updateStatus', { ...current, status } as StoredObject)
   statuses.remember(uid, intent, statusOf(written), written.metadata.resourceVersion)
 }

@@ -2,7 +2,7 @@ import * as v from 'valibot'
 import { describe, expect, it } from 'vitest'
 import { z } from 'zod'
 import { Bill, Order, Price, ref, rig, shop } from '../test/rig.ts'
-import { controller, view } from './index.ts'
+import { controller, mapChanges, view } from './index.ts'
 
 describe('a view', () => {
   it('limits a cache to its namespaces and selectors', async () => {
@@ -27,6 +27,27 @@ describe('a view', () => {
       namespaces: ['default'],
     })
     expect(running.explain('test', ref('tea')).lastError).toMatch(/covers the namespaces default, not other/)
+  })
+
+  it("never calls an object gone because it lies outside the run's namespaces", async () => {
+    const t = rig()
+    const Region = shop('Region', { namespaced: false })
+    const gone = []
+    await t.add(Order, 'alive', {}, { namespace: 'other' })
+    await t.add(Region, 'north')
+    const running = await t.start(
+      controller({
+        name: 'test',
+        for: Order,
+        watches: [mapChanges(Region, () => [ref('alive', 'other'), ref('deleted')])],
+        source: (wake) => wake(ref('alive', 'other')),
+        reconcile() {},
+        gone: ({ name }) => void gone.push(name),
+      }),
+      { namespaces: ['default'] },
+    )
+    expect(gone).toEqual(['deleted'])
+    expect(running.explain('test', ref('alive', 'other')).lastTrigger).toBeUndefined()
   })
 
   it('of metadata holds no body, which ctx.fetch reads and tracks', async () => {
@@ -97,6 +118,42 @@ describe.each([
 
     await t.edit(Order, 'tea', (order) => (order.spec.count = 2))
     expect(calls).toEqual([1, 2])
+  })
+
+  it('holds up none of the valid objects around it', async () => {
+    const t = rig()
+    const runs = []
+    for (const [name, count] of Object.entries({ a: 1, b: 'two', c: 3 })) await t.add(Order, name, { count })
+    await t.start(
+      controller({ name: 'test', for: Checked, reconcile: ({ metadata }) => void runs.push(metadata.name) }),
+    )
+    await t.add(Order, 'd', { count: 'four' })
+    await t.add(Order, 'e', { count: 5 })
+    expect(runs).toEqual(['a', 'c', 'e'])
+  })
+
+  it.each([
+    ['it is mended', (order) => (order.spec.count = 2), ['cleanup 2', 'gone']],
+    ['someone removes the finalizer', (order) => (order.metadata.finalizers = []), ['gone']],
+  ])('is not cleaned up when deleted, is reported again, and goes once %s', async (_, cure, expected) => {
+    const t = rig()
+    const calls = []
+    const finalizer = {
+      name: 'shop.example.com/refund',
+      cleanup: ({ spec }) => void calls.push(`cleanup ${spec.count}`),
+    }
+    const gone = () => void calls.push('gone')
+    await t.add(Order, 'tea', { count: 1 })
+    const running = await t.start(controller({ name: 'test', for: Checked, reconcile() {}, finalizer, gone }))
+    await t.edit(Order, 'tea', (order) => (order.spec.count = 'two'))
+    await t.remove(Order, 'tea')
+    await t.clock.advance(60_000)
+    expect([calls, (await t.get(Order, 'tea')).metadata.finalizers]).toEqual([[], [finalizer.name]])
+    expect(t.logger.problems.map(({ fields }) => fields.key)).toEqual(['default/tea', 'default/tea'])
+    expect(running.health().problems).toEqual([expect.stringMatching(/Order default\/tea.*spec\.count/)])
+
+    await t.edit(Order, 'tea', cure)
+    expect([calls, await t.names(Order), running.health().problems]).toEqual([expected, [], []])
   })
 
   it('fails a reader rather than look absent', async () => {

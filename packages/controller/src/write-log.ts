@@ -85,7 +85,7 @@ export class WriteLog {
     // A retry is due anyway, so no wake-up can be lost here.
     if (ending === 'failed') return writes.some((write) => mayHaveCaused(write, change))
     if (change.cause !== 'watch' || (wasRead && ending === 'succeeded')) return false
-    return writes.some((write) => isPureEcho(write, change))
+    return change.type === 'delete' ? wasTemporary(writes, change.old) : writes.some((one) => isPureEcho(one, change))
   }
 
   #addAs(objectKey: string, write: Write): void {
@@ -97,13 +97,21 @@ export class WriteLog {
   }
 }
 
-function isPureEcho({ target, outcome }: Write, { type, object, old }: Change<StoredObject>): boolean {
+function isPureEcho({ target, outcome }: Write, { object, old }: Change<StoredObject>): boolean {
   return (
-    type !== 'delete' &&
     outcome?.type === 'written' &&
     target.resourceVersion === old?.metadata.resourceVersion &&
     outcome.object.metadata.resourceVersion === object.metadata.resourceVersion
   )
+}
+
+/** The run both made and deleted the object. Were that to wake the key, the next run would do the same. */
+function wasTemporary(writes: readonly Write[], { metadata: { uid } }: StoredObject): boolean {
+  const made = ({ verb, target, outcome }: Write): boolean =>
+    (verb === 'create' || (verb === 'apply' && target.uid === undefined)) &&
+    outcome?.type === 'written' &&
+    outcome.object.metadata.uid === uid
+  return writes.some(made) && writes.some(({ target, outcome }) => outcome?.type === 'deleted' && target.uid === uid)
 }
 
 function mayHaveCaused({ target, outcome }: Write, { type, object: { metadata } }: Change<StoredObject>): boolean {
