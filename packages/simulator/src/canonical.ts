@@ -1,4 +1,4 @@
-import { isRecord, type StoredObject } from '@reconcilekit/core'
+import { isRecord, jsonEqual, type StoredObject } from '@reconcilekit/core'
 import type { Mutation, Store } from './store.ts'
 import { nameOf } from './timeline.ts'
 
@@ -14,7 +14,10 @@ export function changesMoreThanTimes({ before, after }: Mutation): boolean {
       timestamps,
       '',
     )
-  return !before || !after || timeless(before) !== timeless(after)
+  if (!before || !after) return true
+  const [was, is] = [timeless(before), timeless(after)]
+  // The same fields can come in another order.
+  return was.length !== is.length || !jsonEqual(JSON.parse(was), JSON.parse(is))
 }
 
 /** Turns values into JSON without what may rightly differ between two runs: versions, uids, times, generated names. */

@@ -265,6 +265,16 @@ it('lets a run finish at a stop, and then refuses to go on', async () => {
   await expect(test.settle()).rejects.toThrow('This harness has been stopped')
 })
 
+it("keeps a Lease's renewals out of the timeline, but not its changes of hands", async () => {
+  const test = await seeded({ controllers: [copier()], runtime: { leaderElection: ref('lock') } })
+  await test.advance(600_000)
+  await test.stop()
+  expect(test.timeline().match(/(create|update) Lease.*/g)).toEqual([
+    expect.stringMatching(/^create/),
+    expect.stringContaining('spec.holderIdentity'),
+  ])
+})
+
 it('names the cause of bad input', async () => {
   expect(() => harness({})).toThrow('Give either controllers or a program')
   expect(() => harness({ controllers: [], outside: async () => ({}) })).toThrow('outside must return an object')
@@ -273,6 +283,7 @@ it('names the cause of bad input', async () => {
 
   const test = await withCopier()
   expect(() => test.failNextWrite({ times: 0 })).toThrow('times must be a positive integer')
+  expect(() => test.failNextWrite({ verb: 'patch' })).toThrow('verb must be one of create, update,')
   await expect(test.advance(-1)).rejects.toThrow('durationMs must be zero or more')
   await expect(Promise.all([test.settle(), test.settle()])).rejects.toThrow('Time is already moving')
 })

@@ -7,6 +7,8 @@ import { isBackground } from './store.ts'
 import { formatDuration } from './timeline.ts'
 import { SimulationError, Violation } from './violation.ts'
 
+const verbs: readonly RecordedWrite['verb'][] = ['create', 'update', 'updateStatus', 'apply', 'delete']
+
 export interface WriteFailure {
   /** @default any but Events and Leases */
   readonly kind?: AnyKind
@@ -38,7 +40,7 @@ export interface Harness<Outside = undefined> extends World<Outside>, AsyncDispo
   /** What the controllers have sent to the store, oldest first. The test's own writes are not here. */
   readonly writes: readonly RecordedWrite[]
   readonly logs: readonly LogEntry[]
-  /** Everything that has happened, one line each. */
+  /** Everything that has happened but a Lease's renewals, one line each. */
   timeline(): string
 }
 
@@ -78,7 +80,11 @@ export function harness<Outside = undefined>(system: System<Outside>): Harness<O
     advance: (durationMs) =>
       move(() => simulation.advance(checkNumber('durationMs', durationMs, 'zero or more')), 'paused'),
     failNextWrite({ ...failure } = {}) {
-      const { times = 1 } = failure
+      const { times = 1, verb } = failure
+      // It would match no write, and the test would pass without its fault.
+      if (verb !== undefined && !verbs.includes(verb)) {
+        throw new RangeError(`verb must be one of ${verbs.join(', ')}, got "${verb}"`)
+      }
       failures.set(failure, times === Infinity ? times : checkNumber('times', times, 'a positive integer'))
       return () => void failures.delete(failure)
     },

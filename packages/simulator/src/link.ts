@@ -1,9 +1,10 @@
 import { abortable, type Clock, keyOf, toError } from '@reconcilekit/core'
 import type { RecordedWrite } from './api.ts'
+import { changesMoreThanTimes } from './canonical.ts'
 import type { Heat } from './heat.ts'
 import type { Call, Network } from './network.ts'
 import { forever, type Process } from './process.ts'
-import type { Mutation, Store } from './store.ts'
+import { isBackground, type Mutation, type Store } from './store.ts'
 import { formatMutation, type Timeline } from './timeline.ts'
 
 /** The parts of a simulation that outlive its processes. */
@@ -90,10 +91,13 @@ export class Link {
 
   #record({ peer, label, write }: Call, mutation: Mutation | undefined, error: Error | undefined): void {
     const { timeline, writes, clock } = this.stage
-    timeline.add(peer, () => {
-      const effect = mutation ? `: ${formatMutation(mutation)}` : write && !error ? ': no change' : ''
-      return `${label}${effect}${error ? ` ✗ ${String(error)}` : ''}`
-    })
+    // A Lease's renewals would crowd out everything else.
+    const isRenewal = mutation && !error && isBackground(write!.kind) && !changesMoreThanTimes(mutation)
+    if (!isRenewal)
+      timeline.add(peer, () => {
+        const effect = mutation ? `: ${formatMutation(mutation)}` : write && !error ? ': no change' : ''
+        return `${label}${effect}${error ? ` ✗ ${String(error)}` : ''}`
+      })
     if (!write) return
     const { verb, kind, target, sent } = write
     const { namespace, name = `${target.generateName}*` } = mutation?.after?.metadata ?? target
