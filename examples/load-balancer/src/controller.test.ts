@@ -130,6 +130,14 @@ describe('ensure', () => {
     expect(test.web().status.loadBalancer.ingress).toHaveLength(1)
   })
 
+  it('backs off from five seconds again after a RetryError', async () => {
+    const test = await world()
+    test.script.ensure.push(fail(), fail(), fail(new RetryError('Still provisioning', 60_000)), fail())
+    expect(await test.calls(60_000)).toHaveLength(3)
+    // The RetryError's delay is over by 75 s. A third step of the backoff would add 15 s or more.
+    expect(await test.calls(21_000)).toHaveLength(2)
+  })
+
   it.for([
     [new ConflictError('Changed'), []],
     [new NotFoundError('Gone'), []],

@@ -32,7 +32,8 @@ it('balances the Services of a file until SIGTERM', async () => {
 it.for([
   [['--store', 'floppy:'], 2, /--store takes one of/],
   [['--store', 'kubernetes:', '-f', 'web.yaml'], 2, /does not write to Kubernetes/],
-  [['-f', 'absent.yaml'], 1, /no such file.*absent\.yaml/],
+  [['-f', 'absent.yaml'], 1, /no such file.*'absent\.yaml/],
+  [['-f=absent.yaml'], 1, /no such file.*'absent\.yaml/],
 ])('refuses %j', async ([args, code, message]) => {
   expect(await program('main', args).ended).toMatchObject({ code, stderr: expect.stringMatching(message) })
 })

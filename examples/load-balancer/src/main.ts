@@ -47,7 +47,9 @@ await main('load-balancer', async (signal) => {
   if (values.filename.length > 0 && store.scheme === 'kubernetes') {
     throw new UsageError('-f does not write to Kubernetes: use "kubectl apply -f"')
   }
-  const files = await Promise.all(values.filename.map(async (name) => ({ name, content: await readFile(name) })))
+  // Like kubectl, it takes -f=FILE, where parseArgs keeps the sign.
+  const names = values.filename.map((name) => name.replace(/^=/, ''))
+  const files = await Promise.all(names.map(async (name) => ({ name, content: await readFile(name) })))
   const manifests = files.flatMap((file) => parseManifests(file, { kinds: [Service, Node], fields }))
 
   const logger = stderrLogger()
