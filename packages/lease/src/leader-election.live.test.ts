@@ -3,25 +3,14 @@ import { once } from 'node:events'
 import { createInterface } from 'node:readline'
 import { setTimeout } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
-import { aborted, type Storage } from '@reconcilekit/core'
+import { aborted } from '@reconcilekit/core'
 import { recordingLogger } from '@reconcilekit/core/testing'
 import { kubernetesStorage } from '@reconcilekit/storage-kubernetes'
-import { type Kubernetes, startKubernetes } from '@reconcilekit/test-servers'
-import { afterAll, beforeAll, expect, it, onTestFinished, vi } from 'vitest'
-import { leaderElection, type LeaderElectionOptions, Lease } from './index.ts'
+import { expect, it, onTestFinished, vi } from 'vitest'
+import { sharedCluster } from '../test/cluster.ts'
+import { leaderElection, type LeaderElectionOptions, Lease, type LeaseSpec } from './index.ts'
 
-let cluster: Kubernetes
-let storage: Storage
-
-beforeAll(async () => {
-  cluster = await startKubernetes()
-  storage = await kubernetesStorage({ kubeconfig: cluster.kubeconfig })
-})
-
-afterAll(async () => {
-  await storage?.close()
-  await cluster?.stop()
-})
+const shared = sharedCluster()
 
 function enter(options: LeaderElectionOptions) {
   const logger = recordingLogger()
@@ -36,7 +25,7 @@ function enter(options: LeaderElectionOptions) {
 /** A candidate in a process of its own. `lines` has all that it printed, warnings included. */
 function spawnCandidate({ namespace, name }: { namespace: string; name: string }) {
   const program = fileURLToPath(new URL('../test/candidate.ts', import.meta.url))
-  const args = ['--conditions=@reconcilekit/source', program, cluster.kubeconfig, namespace, name]
+  const args = ['--conditions=@reconcilekit/source', program, shared.cluster.kubeconfig, namespace, name]
   const child = spawn(process.execPath, args)
   onTestFinished(() => void child.kill('SIGKILL'))
   const lines: string[] = []
@@ -51,6 +40,7 @@ async function secondsUntil(condition: () => unknown): Promise<number> {
 }
 
 it('takes over from kube-controller-manager, and hands back on SIGTERM', { timeout: 240_000 }, async ({ annotate }) => {
+  const { cluster, storage } = shared
   const ref = { namespace: 'kube-system', name: 'kube-controller-manager' }
   const spec = async () => (await storage.get(Lease, ref))?.spec
   const startGo = () => cluster.startControllerManager({ controllers: ['ttl-controller'], leaderElection: true })
@@ -65,8 +55,13 @@ it('takes over from kube-controller-manager, and hands back on SIGTERM', { timeo
   expect((await spec())!.leaseTransitions).toBe(0)
 
   await first.kill()
-  const takeOver = await secondsUntil(() => ours.lines.includes('term 2'))
-  expect(takeOver).toBeGreaterThan(10)
+  const killedAt = Date.now()
+  const renewedAt = Date.parse((await spec())!.renewTime!)
+  await secondsUntil(() => ours.lines.includes('term 2'))
+  // The Lease's own times do not depend on how soon this process gets to look.
+  const acquiredAt = Date.parse((await spec())!.acquireTime!)
+  const takeOver = (acquiredAt - killedAt) / 1000
+  expect(acquiredAt - renewedAt).toBeGreaterThan(14_900)
   expect(takeOver).toBeLessThan(20)
 
   const second = await startGo()
@@ -74,10 +69,19 @@ it('takes over from kube-controller-manager, and hands back on SIGTERM', { timeo
   expect((await spec())!.leaseTransitions).toBe(1)
   expect(second.log()).not.toMatch(/successfully acquired lease/i)
 
+  const filter = { namespace: ref.namespace, fields: `metadata.name=${ref.name}` }
+  const { revision: after } = await storage.list(Lease, filter)
   ours.child.kill('SIGTERM')
   const handOver = await secondsUntil(async () => (await spec())!.leaseTransitions === 2)
-  // client-go looks every 2 to 4.4 s. Without the release it would wait for 13 s or more.
-  expect(handOver).toBeLessThan(8)
+  let handedOver: LeaseSpec | undefined
+  for await (const event of storage.watch(Lease, { ...filter, after })) {
+    if (event.type === 'bookmark') continue
+    if (event.object.spec?.leaseTransitions === 2) break
+    handedOver = event.object.spec
+  }
+  // client-go took a released Lease, so it waited for no expiry.
+  expect(handedOver).toMatchObject({ leaseDurationSeconds: 1, leaseTransitions: 1 })
+  expect(handedOver!.holderIdentity).toBeFalsy()
   await secondsUntil(() => /successfully acquired lease/i.test(second.log()))
   expect(await ours.closed).toEqual([0, null])
   expect(ours.lines).toEqual(['campaigning', 'term 2'])
@@ -86,17 +90,19 @@ it('takes over from kube-controller-manager, and hands back on SIGTERM', { timeo
 })
 
 it('needs only get, create and update', async () => {
+  const { cluster } = shared
   const { username, kubeconfig } = await cluster.serviceAccount('default', 'candidate')
   const verbs = ['get', 'create', 'update']
   await cluster.grant(username, [{ apiGroups: ['coordination.k8s.io'], resources: ['leases'], verbs }])
   const limited = await kubernetesStorage({ kubeconfig })
   onTestFinished(() => limited.close())
   const options = { storage: limited, namespace: 'default', name: 'least-rights' }
-  const a = enter({ ...options, identity: 'a' })
+  // This outlasts the test, so only a release can let the other lead.
+  const a = enter({ ...options, identity: 'a', leaseDurationMs: 600_000 })
   await secondsUntil(() => a.state().leading)
   const b = enter(options)
   await secondsUntil(() => b.state().holder === 'a')
   await a.stop()
-  expect(await secondsUntil(() => b.state().leading)).toBeLessThan(8)
+  await secondsUntil(() => b.state().leading)
   expect([...a.logger.problems, ...b.logger.problems]).toEqual([])
 })
