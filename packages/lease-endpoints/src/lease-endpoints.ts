@@ -48,6 +48,8 @@ export function leaseEndpoints(options: LeaseEndpointsOptions): LeaseEndpoints {
   const leases = options.leases ?? storageLeases({ storage, namespace, group: name, clock })
 
   let stopped = false
+  /** Until then, a withdrawal clears up after an earlier process and is no deliberate leave. */
+  let hasRenewed = false
   /** The last renewal was published, so removing the lease changes the objects and fails any stale write. */
   let isPublished = false
   let reported = new Set<string>()
@@ -66,6 +68,7 @@ export function leaseEndpoints(options: LeaseEndpointsOptions): LeaseEndpoints {
     if (stopped) return
     isPublished = false
     await leases.renew(ip, { ttlMs, signal })
+    hasRenewed = true
   }
 
   async function listIps(known: readonly string[], signal: AbortSignal | undefined): Promise<string[]> {
@@ -96,14 +99,28 @@ export function leaseEndpoints(options: LeaseEndpointsOptions): LeaseEndpoints {
     isPublished = true
   }
 
+  /** Publishes a withdrawal that is no ground for trusting an empty lease list. */
+  function publishWithdrawal(hadLease: boolean, signal: AbortSignal): Promise<void> {
+    const members = async (published: readonly string[]): Promise<string[] | undefined> => {
+      const others = published.filter((other) => other !== ip)
+      // Its own lease has vanished, so the lease list is no reason to drop anyone else.
+      if (hasRenewed) return others
+      // Only a removal asks the others for a sign of life.
+      const ips = hadLease ? await listIps(others, signal) : []
+      // Dropping them all could drop the slow, and keeping them could republish the dead. A member will settle it.
+      return ips.length > 0 || others.length === 0 ? ips : undefined
+    }
+    const how = hadLease ? { touch: true } : { onlyIfListed: ip }
+    return publish({ storage, ref, ports, members, reconcilePorts: false, onlyIfPresent: true, signal, ...how })
+  }
+
   /** Only a join sets the ports, so that old and new replicas do not undo each other during an upgrade. */
   function sync(standing: Standing, signal: AbortSignal): Promise<void> | undefined {
-    if (standing === 'left') return publishGroup({ reconcilePorts: false, signal, touch: !isPublished }, true)
-    if (standing !== 'absent') return stopped ? undefined : publishAsMember(standing === 'joined', signal)
-    // Its own lease is missing, so the lease list is no reason to drop anyone else.
-    const members = async (published: readonly string[]): Promise<string[] | undefined> =>
-      published.includes(ip) ? published.filter((other) => other !== ip) : undefined
-    return publish({ storage, ref, ports, members, reconcilePorts: false, signal })
+    if (standing === 'left' && hasRenewed) {
+      return publishGroup({ reconcilePorts: false, signal, touch: !isPublished }, true)
+    }
+    if (standing === 'left' || standing === 'absent') return publishWithdrawal(standing === 'left', signal)
+    return stopped ? undefined : publishAsMember(standing === 'joined', signal)
   }
 
   const leasesInTurn: LeaseStore = {

@@ -21,6 +21,11 @@ export function publishedIps(subsets: Subsets): string[] {
   return [...new Set((subsets ?? []).flatMap(ipsOf))]
 }
 
+/** The ready addresses in a slice. */
+export function readyIps(slice: SliceContent | undefined): string[] {
+  return (slice?.endpoints ?? []).flatMap(({ addresses, conditions }) => (conditions?.ready === false ? [] : addresses))
+}
+
 /** The subsets that list exactly `ips`. Whatever is already right stays as it is, in its order. */
 export function repairSubsets(
   subsets: Subsets,

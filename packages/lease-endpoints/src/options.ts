@@ -1,4 +1,12 @@
-import { checkRef, type Environment, InvalidError, isDnsLabel, type LeaseStore, type Storage } from '@reconcilekit/core'
+import {
+  checkRef,
+  checkSpelling,
+  type Environment,
+  InvalidError,
+  isDnsLabel,
+  type LeaseStore,
+  type Storage,
+} from '@reconcilekit/core'
 import { type AddressPolicy, type EndpointPort, Endpoints, parseAddress } from '@reconcilekit/endpoints'
 import type { MembershipOptions } from '@reconcilekit/lease'
 
@@ -24,7 +32,12 @@ export function checkOptions(options: LeaseEndpointsOptions): {
   ports: readonly EndpointPort[]
   policy: AddressPolicy
 } {
-  const { storage, namespace, name } = options
+  const { storage, namespace, name, ready } = options
+  checkSpelling(options, ['ready', 'leases'])
+  if (!storage?.capabilities) {
+    throw new TypeError(`storage must be a Storage${storage instanceof Promise ? ', not a promise: await it' : ''}`)
+  }
+  if (ready !== undefined && typeof ready !== 'function') throw new TypeError('ready must be a function')
   checkRef(Endpoints, { namespace, name })
   if (!isDnsLabel(name)) {
     throw new InvalidError(`${JSON.stringify(name)} is not a Service name: use up to 63 of a-z, 0-9 and "-"`)

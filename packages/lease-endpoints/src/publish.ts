@@ -12,7 +12,7 @@ import {
   type Stored,
 } from '@reconcilekit/core'
 import { type EndpointPort, Endpoints, EndpointSlice, labelKeys } from '@reconcilekit/endpoints'
-import { deriveSlices, publishedIps, repairSubsets, type SliceContent } from './objects.ts'
+import { deriveSlices, publishedIps, readyIps, repairSubsets, type SliceContent } from './objects.ts'
 
 const skipMirror = { 'endpointslice.kubernetes.io/skip-mirror': 'true' }
 const touchAnnotation = 'reconcilekit/left-after'
@@ -27,6 +27,8 @@ export interface Publication {
   readonly members: (published: readonly string[]) => Promise<readonly string[] | undefined>
   /** Leaves everything alone when the Endpoints do not exist. */
   readonly onlyIfPresent?: boolean
+  /** Leaves everything alone unless the Endpoints or a slice list this address. */
+  readonly onlyIfListed?: string
   /** Writes even what is right already, which fails any write that was prepared from an older list of leases. */
   readonly touch?: boolean
   readonly signal: AbortSignal | undefined
@@ -54,7 +56,11 @@ async function publishOnce(publication: Publication): Promise<void> {
   )
   const found = await storage.get(Endpoints, ref, { signal })
   if (!found && publication.onlyIfPresent) return
-  const ips = await publication.members(publishedIps(found?.subsets))
+  const published = publishedIps(found?.subsets)
+  // An earlier attempt may have written the Endpoints and not the slices.
+  const listed = [...published, ...readyIps(mainSlice), ...readyIps(extraSlice)]
+  if (publication.onlyIfListed && !listed.includes(publication.onlyIfListed)) return
+  const ips = await publication.members(published)
   if (!ips) return
 
   const subsets = repairSubsets(found?.subsets, ips, publication)

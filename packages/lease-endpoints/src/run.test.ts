@@ -1,6 +1,6 @@
 import { Endpoints, EndpointSlice } from '@reconcilekit/endpoints'
 import { describe, expect, it } from 'vitest'
-import { never } from '../../lease/test/link.ts'
+import { never, unavailable } from '../../lease/test/link.ts'
 import { A, B, C, D, expectPublished, ref, service } from '../test/service.ts'
 
 const hour = 3_600_000
@@ -124,6 +124,17 @@ describe('a leave', () => {
     await expectPublished(storage, [B])
   })
 
+  it('reaches the slice though its lease is gone and the first write to the slice fails', async () => {
+    const { clock, storage, leases, start } = service()
+    const a = await start(A, { mayWatch: false })
+    await leases.remove(A)
+    let failures = 1
+    a.storage.intercept = ({ verb, kind, perform }) =>
+      verb === 'update' && kind === EndpointSlice && failures-- > 0 ? Promise.reject(unavailable()) : perform()
+    await Promise.all([a.leave(), clock.advance(1000)])
+    await expectPublished(storage, [])
+  })
+
   it.each([
     [2000, []],
     [60_000, [A]],
@@ -174,13 +185,119 @@ describe('a newcomer', () => {
     await expectPublished(storage, [C])
   })
 
-  it.each([true, false])("that has a dead member's address publishes none of the others (ready: %s)", async (ready) => {
-    const { clock, storage, start, record } = await afterAllCrashed(hour)
+  it.each([
+    ['every lease', []],
+    ['its own lease', [B]],
+    ["the other's lease", [A]],
+    ['no lease', [A, B]],
+  ])("that has a dead member's address, and finds %s, publishes none of the others", async (_, expired) => {
+    const { clock, storage, leases, start, record } = await afterAllCrashed(hour)
+    for (const member of expired) await leases.remove(member)
     const versions = await record()
-    await start(A, { ready: () => ready })
+    await start(A)
     await clock.advance(1000)
-    await expectPublished(storage, ready ? [A] : [])
+    await expectPublished(storage, [A])
     expect(versions.flat()).not.toContain(B)
+  })
+
+  it("takes no restart on a dead member's lease as a sign that the others live", async () => {
+    const { clock, storage, replica, record } = await afterAllCrashed(hour)
+    const versions = await record()
+    const joining = replica(C).reconcile()
+    await clock.advance(100)
+    await Promise.all([joining, replica(A).reconcile(), clock.advance(1000)])
+    await expectPublished(storage, [A, C])
+    expect(versions.flat()).not.toContain(B)
+  })
+
+  it('that is not ready never empties the list of a member that is slow to return from an outage', async () => {
+    const { clock, storage, start, record } = service()
+    const [a, b] = [await start(A), await start(B)]
+    a.crash()
+    b.storage.state = 'refused'
+    await clock.advance(60_000)
+    const versions = await record()
+    await start(A, { ready: () => false })
+    await clock.advance(2000)
+    b.storage.state = 'up'
+    await clock.advance(2000)
+    expect(versions).toEqual([[B], [B]])
+    await expectPublished(storage, [B])
+  })
+
+  it.each([
+    [15_999, [A, B, C]],
+    [16_000, [C]],
+  ])('that comes %i ms after the last renewals first publishes %j', async (downMs, first) => {
+    const { clock, storage, start, record } = await afterAllCrashed(downMs)
+    const versions = await record()
+    await start(C)
+    await clock.advance(1000)
+    expect(versions[0]).toEqual(first)
+    await expectPublished(storage, [C])
+  })
+
+  it('keeps the dead for one duration at most, when its clock is behind', async () => {
+    const { clock, storage, start } = await afterAllCrashed(hour)
+    await start(C, { skewMs: -2 * hour })
+    await clock.advance(14_999)
+    await expectPublished(storage, [A, B, C])
+    await clock.advance(1)
+    await expectPublished(storage, [C])
+  })
+
+  it.each([
+    [10_999, [A, C]],
+    [11_001, [C]],
+    [hour, [C]],
+  ])('that is %i ms ahead of a member that renews only every 5 s publishes %j until it does', async (skewMs, ips) => {
+    const { clock, storage, leases, replica, start } = service()
+    const slow = replica(A)
+    await slow.reconcile()
+    await start(C, { skewMs })
+    await clock.advance(5000)
+    await expectPublished(storage, ips)
+    expect(await leases.list()).toEqual([A, C])
+    await slow.reconcile()
+    await clock.advance(0)
+    await expectPublished(storage, [A, C])
+  })
+
+  it('leaves out a member that is slow to return from an outage, until it does', async () => {
+    const { clock, storage, start } = service()
+    const slow = await start(A)
+    slow.storage.state = 'refused'
+    await clock.advance(60_000)
+    await start(C)
+    await clock.advance(500)
+    await expectPublished(storage, [C])
+    slow.storage.state = 'up'
+    await clock.advance(1000)
+    await expectPublished(storage, [A, C])
+  })
+
+  it('keeps a slow member whose clock is behind, when an established one does', async () => {
+    const { clock, storage, start, record } = service()
+    await start(A)
+    await start(B, { mayWatch: false, skewMs: -hour })
+    await clock.advance(20_100)
+    const versions = await record()
+    await start(C)
+    await clock.advance(30_000)
+    expect(versions.filter((ips) => !ips.includes(B))).toEqual([])
+    await expectPublished(storage, [A, B, C])
+  })
+
+  it('drops a crashed member in time, though the established one that kept it crashes too', async () => {
+    const { clock, storage, start } = service()
+    const [a, b] = [await start(A), await start(B)]
+    await clock.advance(20_000)
+    b.crash()
+    await clock.advance(10_000)
+    await start(C)
+    a.crash()
+    await clock.advance(7000)
+    await expectPublished(storage, [A, C])
   })
 
   it.each([0, 2 * hour])('never adds a dead member whose lease looks fresh (skew %i ms)', async (skewMs) => {

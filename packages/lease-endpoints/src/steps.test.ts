@@ -18,6 +18,9 @@ describe('start-up', () => {
     [{ ports: [{ name: 'a', port: 80 }, { port: 81 }] }, 'ports[1].name must be'],
     [{ ports: [80, 81].map((port) => ({ name: 'a', port })) }, 'must be unique'],
     [{ ttlMs: 15 }, 'ttlMs must be at least 1000'],
+    [{ storage: Promise.resolve() as any }, 'storage must be a Storage, not a promise: await it'],
+    [{ ready: true as any }, 'ready must be a function'],
+    [{ readiness: true }, 'did you mean "ready"'],
   ])('refuses %j', (options, message) => {
     expect(() => service().replica(A, options)).toThrow(message)
   })
@@ -119,6 +122,22 @@ describe('a removed lease', () => {
     await Promise.all(calls)
     expect(await leases.list()).toEqual([])
     await expectPublished(storage, [])
+  })
+
+  it("is gone from a second slice that was created late by the peer's next reconcile", async () => {
+    const { clock, storage, leases, replica } = service()
+    const [a, v6] = [replica(A, { leases }), replica('2001:db8::1', { leases })]
+    await a.reconcile()
+    await leases.renew('2001:db8::1', { ttlMs: 15_000 })
+    const { open } = gate(a.storage, (call) => call.verb === 'create' && call.kind === EndpointSlice)
+    const inFlight = a.reconcile()
+    await clock.advance(0)
+    v6.stop()
+    await v6.remove()
+    open()
+    await inFlight
+    await a.reconcile()
+    await expectPublished(storage, [A])
   })
 
   it.each([

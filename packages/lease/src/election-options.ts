@@ -2,6 +2,7 @@ import { hostname } from 'node:os'
 import {
   checkNumber,
   checkRef,
+  checkSpelling,
   environment,
   type Environment,
   InvalidError,
@@ -11,6 +12,7 @@ import {
   type Storage,
   withFields,
 } from '@reconcilekit/core'
+import { checkStorage } from './check-storage.ts'
 import { Lease, toLeaseSeconds } from './lease.ts'
 
 export interface LeaderElectionOptions extends Partial<Environment> {
@@ -44,6 +46,8 @@ export function electionSettings(options: LeaderElectionOptions): ElectionSettin
   const { storage, namespace, name, leaseDurationMs = 15_000, renewDeadlineMs = 10_000, retryPeriodMs = 2000 } = options
   const { clock, logger, random } = environment(options)
   const ref = { namespace, name }
+  checkStorage(storage)
+  checkSpelling(options, ['identity', 'leaseDurationMs', 'renewDeadlineMs', 'retryPeriodMs'])
   checkRef(Lease, ref)
   if (!isDnsSubdomain(name)) {
     throw new InvalidError(`${JSON.stringify(name)} is not a Lease name: use a-z, 0-9, and "-" or "." between them`)

@@ -21,6 +21,8 @@ describe('start-up', () => {
     [{ identity: ' ' }, /identity must be non-empty/],
     [{ name: 'My_Lock' }, /"My_Lock" is not a Lease name/],
     [{ namespace: '' }, /is not a namespace/],
+    [{ leaseDuration: 60_000 }, /no option "leaseDuration": did you mean "leaseDurationMs"/],
+    [{ storage: Promise.resolve() as any }, /storage must be a Storage, not a promise: await it/],
   ])('refuses %j', (options, message) => {
     expect(() => leaderElection({ storage: memoryStorage(), ...ref, ...options })).toThrow(message)
   })
@@ -138,6 +140,18 @@ describe('hand-over', () => {
     }
   })
 
+  it('follows a clean stop within one retry period when the watch has stalled', async () => {
+    const { clock, storage, enter } = contest()
+    const stalled = link(storage)
+    stalled.watch = (kind, options) => storage.watch(kind, { ...options, fields: 'metadata.name=other' })
+    const [a, b] = [await enter('a'), await enter('b', { storage: stalled })]
+    a.stop()
+    await clock.advance(0)
+    expect(b.terms).toEqual([])
+    await clock.advance(2000)
+    expect(b.terms).toHaveLength(1)
+  })
+
   it('waits for the work to wind down, renewing meanwhile', async () => {
     const { clock, enter } = contest()
     const a = await enter('a', { work: (term) => aborted(term.signal).then(() => sleep(clock, 60_000)) })
@@ -237,7 +251,13 @@ describe('the work', () => {
 })
 
 describe('a loss', () => {
-  it.each([5000, 12_000, 30_000])('leaves one copy of the work after an outage of %i ms', async (outageMs) => {
+  it.each([
+    [5000, 'refused'],
+    [12_000, 'refused'],
+    [30_000, 'refused'],
+    [12_000, 'silent'],
+    [30_000, 'silent'],
+  ] as const)('leaves one copy of the work after an outage of %i ms that is %s', async (outageMs, state) => {
     const { clock, enter } = contest()
     const copies = { now: 0, most: 0 }
     const work = async ({ signal }) => {
@@ -247,7 +267,7 @@ describe('a loss', () => {
       copies.now--
     }
     const both = [await enter('a', { work }), await enter('b', { work })]
-    for (const { storage } of both) storage.state = 'refused'
+    for (const { storage } of both) storage.state = state
     await clock.advance(outageMs)
     expect(both[0]!.election.state().lastError).toBeInstanceOf(UnavailableError)
     for (const { storage } of both) storage.state = 'up'
@@ -373,6 +393,24 @@ describe('a deleted Lease', () => {
     await clock.advance(60_000)
     expect([a.election.state().term, b.terms]).toEqual([1, []])
   })
+
+  it.each([
+    ['up', 2000],
+    ['silent', 10_000],
+  ] as const)(
+    'is taken by a candidate that never saw it, which fences off a leader that is %s and outlasts it after %i ms',
+    async (state, overlapMs) => {
+      const { clock, storage, enter } = contest()
+      const a = await enter('a')
+      a.storage.state = state
+      await storage.delete(Lease, ref)
+      const b = await enter('b')
+      await expect(storage.create(Note, note, { fence: a.terms[0]!.term.fence })).rejects.toThrow(ForbiddenError)
+      await clock.advance(60_000)
+      expect(b.terms).toMatchObject([{ startedAt: 0, term: { number: 1 } }])
+      expect(a.terms).toMatchObject([{ lostAt: overlapMs }])
+    },
+  )
 
   it("is taken after its holder's full duration, under a later term", async () => {
     const { clock, storage, enter } = contest()

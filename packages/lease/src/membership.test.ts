@@ -1,12 +1,15 @@
+import { ExpiredError, ForbiddenError } from '@reconcilekit/core'
 import { fakeClock, recordingLogger } from '@reconcilekit/core/testing'
 import { memoryStorage } from '@reconcilekit/storage'
 import { expect, it } from 'vitest'
+import { link } from '../test/link.ts'
 import { membership, type Standing, storageLeases } from './index.ts'
 
 function setUp() {
   const clock = fakeClock()
-  const leases = storageLeases({ storage: memoryStorage({ clock }), namespace: 'default', group: 'workers', clock })
-  return { clock, leases, member: 'a', logger: recordingLogger() }
+  const storage = link(memoryStorage({ clock }))
+  const leases = storageLeases({ storage, namespace: 'default', group: 'workers', clock })
+  return { clock, storage, leases, member: 'a', logger: recordingLogger() }
 }
 
 it('tells sync its standing from start to end, and leaves nothing behind', async () => {
@@ -35,6 +38,49 @@ it('keeps the lease while sync hangs', async () => {
   expect(options.logger.problems).toHaveLength(1)
 })
 
-it.each([999, NaN])('refuses a ttlMs of %d', (ttlMs) => {
-  expect(() => membership({ ...setUp(), ttlMs })).toThrow(/^ttlMs must be/)
+it.each([
+  ['is refused', new ForbiddenError('Not yet')],
+  ['has expired', new ExpiredError('Too old')],
+  ['ends at once', undefined],
+])('backs off from a watch that %s, and then follows the group with a single one', async (_, error) => {
+  const { storage, ...options } = setUp()
+  const watch = storage.watch.bind(storage)
+  const watches = { broken: true, started: 0, open: 0 }
+  storage.watch = async function* (kind, call) {
+    watches.started++
+    watches.open++
+    try {
+      if (!watches.broken) yield* watch(kind, call)
+      else if (error) throw error
+    } finally {
+      watches.open--
+    }
+  }
+  let members: readonly string[] = []
+  const sync = async () => void (members = await options.leases.list())
+  const stopper = new AbortController()
+  const done = membership({ ...options, sync }).run(stopper.signal)
+  await options.clock.advance(60_000)
+  expect(watches.started).toBeLessThan(40)
+
+  watches.broken = false
+  await options.clock.advance(10_000)
+  await options.leases.renew('b', { ttlMs: 15_000 })
+  await options.clock.advance(0)
+  expect([members, watches.open]).toEqual([['a', 'b'], 1])
+  stopper.abort()
+  await done
+  expect([watches.open, options.clock.timers]).toEqual([0, 0])
+})
+
+it.each([
+  [{ ttlMs: 999 }, 'ttlMs must be at least 1000'],
+  [{ ttlMs: NaN }, 'ttlMs must be a positive number'],
+  [{ member: undefined }, 'member must be non-empty text, got undefined'],
+  [{ member: '' }, 'member must be non-empty text'],
+  [{ leases: undefined }, 'leases must be a LeaseStore'],
+  [{ ready: true }, 'ready must be a function'],
+  [{ readiness: () => false }, 'did you mean "ready"'],
+])('refuses %o', (options: object, message) => {
+  expect(() => membership({ ...setUp(), ...options })).toThrow(message)
 })

@@ -1,6 +1,7 @@
 import {
   backoffMs,
   checkNumber,
+  checkSpelling,
   environment,
   type Environment,
   type LeaseStore,
@@ -39,9 +40,18 @@ const readyPollMs = 250
 const groupPollMs = 750
 const retry = { baseMs: 100, maxMs: 1000 }
 
-/** Keeps one member in a group. */
+/**
+ * Keeps one member in a group.
+ * @throws when an option is not valid.
+ */
 export function membership(options: MembershipOptions): Membership {
-  const { member, ttlMs = 15_000 } = options
+  const { leases, member, ready, ttlMs = 15_000 } = options
+  checkSpelling(options, ['ready'])
+  if (typeof leases?.renew !== 'function') throw new TypeError('leases must be a LeaseStore, as from storageLeases()')
+  if (typeof member !== 'string' || member === '' || !member.isWellFormed()) {
+    throw new TypeError(`member must be non-empty text, got ${JSON.stringify(member)}`)
+  }
+  if (ready !== undefined && typeof ready !== 'function') throw new TypeError('ready must be a function')
   if (checkNumber('ttlMs', ttlMs, 'a positive number') < 1000) {
     throw new RangeError(`ttlMs must be at least 1000, got ${ttlMs}`)
   }

@@ -118,13 +118,22 @@ export class Roster {
   #note(lease: Stored<Lease>, proven: boolean): Entry {
     const before = this.#entry(lease)
     if (before && sameVersion(before.lease, lease)) return before
-    // One suspect that is alive shows that the wall clocks cannot be trusted about any. A new uid is a restart.
-    if (before?.suspect && before.lease.metadata.uid === lease.metadata.uid)
-      for (const other of this.#entries.values()) Object.assign(other, unsuspected)
+    if (before && sameHolder(before.lease, lease)) this.#acquit(before, lease)
     const since = this.#clock.monotonic()
     const entry = { lease, ttlMs: ttlOf(lease), since, proven, ...unsuspected, serial: ++this.#serial }
     this.#entries.set(lease.metadata.name, entry)
     return entry
+  }
+
+  /** Drops the suspicions that a renewal disproves. */
+  #acquit(witness: Entry, { spec }: Stored<Lease>): void {
+    // One suspect that is alive shows that the wall clocks cannot be trusted about any.
+    const clocksAreWrong = witness.suspect
+    // A member that has been observing for a whole duration would have deleted a lease that was truly overdue.
+    const heldMs = Date.parse(spec?.renewTime ?? '') - Date.parse(spec?.acquireTime ?? '')
+    for (const entry of this.#entries.values()) {
+      if (clocksAreWrong || (entry.suspect && heldMs >= entry.ttlMs)) Object.assign(entry, unsuspected)
+    }
   }
 }
 
@@ -134,4 +143,9 @@ function ttlOf(lease: Stored<Lease>): number {
 
 function sameVersion({ metadata: a }: Stored<Lease>, { metadata: b }: Stored<Lease>): boolean {
   return a.uid === b.uid && a.resourceVersion === b.resourceVersion
+}
+
+/** A restart makes a new Lease, or acquires the old one anew. */
+function sameHolder(a: Stored<Lease>, b: Stored<Lease>): boolean {
+  return a.metadata.uid === b.metadata.uid && a.spec?.acquireTime === b.spec?.acquireTime
 }

@@ -34,6 +34,24 @@ it('keeps groups apart, and refuses a bad name', async () => {
   expect(() => connect({ name: 'a,b' })).toThrow('is not a group name')
 })
 
+it('refuses a storage that was not awaited', () => {
+  const storage: any = Promise.resolve(memoryStorage())
+  expect(() => storageLeases({ storage, namespace: 'default', group: 'web' })).toThrow('not a promise: await it')
+})
+
+it('lists the others beside a malformed Lease, and expires that', async () => {
+  const { clock, storage, connect } = group()
+  const labels = { 'reconcilekit/lease-group': 'web' }
+  const spec: any = { holderIdentity: 7, leaseDurationSeconds: 'long', renewTime: [] }
+  await storage.create(Lease, { metadata: { namespace: 'default', name: 'odd', labels }, spec })
+  const member = connect()
+  await member.renew('a', { ttlMs: 60_000 })
+  expect(await member.list()).toEqual(['a'])
+  await clock.advance(15_000)
+  expect(await member.list()).toEqual(['a'])
+  expect((await storage.list(Lease)).items).toHaveLength(1)
+})
+
 it.each([-3_600_000, 0, 3_600_000])('expires after a full observed duration, with a skew of %i ms', async (skewMs) => {
   const { clock, storage, connect } = group()
   await connect().renew('a', ttl)

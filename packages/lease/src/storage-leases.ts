@@ -21,6 +21,7 @@ import {
   UnavailableError,
 } from '@reconcilekit/core'
 import { Alarm } from './alarm.ts'
+import { checkStorage } from './check-storage.ts'
 import { formatMicroTime, Lease, lostRace, toLeaseSeconds } from './lease.ts'
 import { Roster } from './roster.ts'
 
@@ -42,7 +43,8 @@ const rollCallMs = 500
  * @throws InvalidError when the namespace or group is not valid.
  */
 export function storageLeases(options: StorageLeasesOptions): Required<LeaseStore> {
-  const { namespace, group } = options
+  const { storage, namespace, group } = options
+  checkStorage(storage)
   if (typeof group !== 'string' || !isDnsLabel(group)) {
     throw new InvalidError(`${JSON.stringify(group)} is not a group name: use up to 63 of a-z, 0-9 and "-"`)
   }
@@ -57,6 +59,8 @@ class StorageLeases implements LeaseStore {
   readonly #roster: Roster
   /** One for each open watch. */
   readonly #alarms = new Set<Alarm>()
+  /** The members that this process has renewed, and not removed since. */
+  readonly #renewed = new Set<string>()
   #rollCallEndsAt = Infinity
 
   constructor(options: StorageLeasesOptions) {
@@ -76,10 +80,12 @@ class StorageLeases implements LeaseStore {
       const now = this.#clock.now()
       const renewTime = formatMicroTime(formatMicroTime(now) === held?.spec?.renewTime ? now + 1 : now)
       const metadata = { ...held?.metadata, ...ref, labels: { ...held?.metadata.labels, [groupLabel]: group } }
-      const spec = { acquireTime: renewTime, ...held?.spec, holderIdentity: member, leaseDurationSeconds, renewTime }
+      const acquireTime = (this.#renewed.has(member) && held?.spec?.acquireTime) || renewTime
+      const spec = { ...held?.spec, holderIdentity: member, leaseDurationSeconds, acquireTime, renewTime }
       const verb = held ? 'update' : 'create'
       try {
         this.#roster.sawWrite(await this.#contact(() => storage[verb](Lease, { metadata, spec }, { signal })))
+        this.#renewed.add(member)
         if (!held || this.#rollCallEndsAt === Infinity) this.#callRoll()
         return
       } catch (error) {
@@ -109,6 +115,7 @@ class StorageLeases implements LeaseStore {
 
   async remove(member: string, { signal }: CallOptions = {}): Promise<void> {
     const ref = this.#refOf(member)
+    this.#renewed.delete(member)
     try {
       await this.#contact(() => this.#options.storage.delete(Lease, ref, { signal }))
       this.#callRoll()
