@@ -10,8 +10,8 @@ export interface Client {
   /** Calls the published endpoints in turn. It never retries, so that every failure shows. */
   run(signal: AbortSignal): Promise<void>
   members(): string[]
-  /** Who answered each request since the last call, or `failed`. */
-  takeAnswers(): string[]
+  /** Lets `more` further requests end. Gives who answered each since the last call, or `failed`. */
+  takeAnswers(more: number): Promise<string[]>
 }
 
 export function client(storage: Storage): Client {
@@ -47,6 +47,10 @@ export function client(storage: Storage): Client {
       await following
     },
     members: () => targets().map(({ host }) => host),
-    takeAnswers: () => answers.splice(0),
+    async takeAnswers(more) {
+      const count = answers.length + more
+      while (answers.length < count) await sleep(systemClock, 5)
+      return answers.splice(0)
+    },
   }
 }

@@ -16,8 +16,6 @@ it('fails no request in a clean stop, recovers from a crash, and exits by itself
     { members: '1,2,3', served: '1,2,3', failed: 0 },
     { members: '1,3', served: expect.stringMatching(/^1,.*3$/), failed: 0 },
     { members: '1', failed: expect.toSatisfy((count) => count > 0) },
-    { members: '1', served: '1' },
+    { members: '1', served: '1', failed: 0 },
   ])
-  // One request to the crashed replica can still be in flight as the last scene begins.
-  expect(scenes[3]!.failed).toBeLessThanOrEqual(1)
 })

@@ -19,23 +19,23 @@ const caller = client(connect())
 const stopCalling = new AbortController()
 const calling = caller.run(stopCalling.signal)
 await untilMembers(3)
-caller.takeAnswers()
+await caller.takeAnswers(1)
 
-await scene(`Three replicas serve on port ${port}`, 3, () => setTimeout(500))
+await scene(`Three replicas serve on port ${port}`, 3)
 await scene('127.0.0.2 stops cleanly', 2, () => second.stop())
 await scene(`127.0.0.3 crashes, with a lease of ${ttlMs / 1000} s`, 1, () => third.crash())
-await scene('127.0.0.1 carries on', 1, () => setTimeout(500))
+await scene('127.0.0.1 carries on', 1)
 stopCalling.abort()
 await calling
 await first.stop()
 
-/** Lets something happen, and reports on the time until it is over and the client knows `count` members. */
-async function scene(title: string, count: number, action: () => Promise<void>): Promise<void> {
+/** Lets something happen, and reports until the client knows `count` members and has made 30 more requests. */
+async function scene(title: string, count: number, action?: () => Promise<void>): Promise<void> {
   console.log(title)
   const changes = caller.members().length !== count
-  const [tookMs] = await Promise.all([untilMembers(count), action()])
+  const [tookMs] = await Promise.all([untilMembers(count), action?.()])
   console.log(`  members:  ${caller.members().join(', ')}${changes ? ` (after ${tookMs} ms)` : ''}`)
-  const { failed = [], ...served } = Object.groupBy(caller.takeAnswers().sort(), (answer) => answer)
+  const { failed = [], ...served } = Object.groupBy((await caller.takeAnswers(30)).sort(), (answer) => answer)
   const shares = Object.entries(served).map(([address, answers]) => `${answers?.length} by ${address}`)
   console.log(`  served:   ${shares.join(', ')}\n  failed:   ${failed.length}`)
 }
