@@ -8,17 +8,23 @@ export class UsageError extends Error {
 
 /**
  * Runs a program with a signal that aborts on SIGINT or SIGTERM. An error becomes one line on standard error, and the
- * exit code 2 for a wrong command line or else 1. The process is left to end by itself, so piped output is complete.
+ * exit code 2 for a wrong command line or else 1. Throwing the signal's own reason is a clean stop. The process is left
+ * to end by itself, so piped output is complete.
  */
 export async function main(name: string, program: (signal: AbortSignal) => Promise<void>): Promise<void> {
   const report = (error: NodeJS.ErrnoException): void => {
     const isUsage = error instanceof UsageError || String(error.code).startsWith('ERR_PARSE_ARGS')
-    // A stray argument can be a store's URL, and parseArgs quotes it.
-    const message = error.message.replace(/:\/\/\S*/g, (url) => (/[@?]/.test(url) ? '://…' : url))
+    // A stray argument can be a store's URL, and parseArgs quotes it. The forms in our own messages stay.
+    const message = error.message.replace(/:\/\/(?!\[?USER:PASSWORD@)\S*/g, (url) => (/[@?]/.test(url) ? '://…' : url))
     process.stderr.write(`${name}: ${message.replace(/\s*\n\s*/g, ' ')}${isUsage ? ' (see --help)' : ''}\n`)
     process.exitCode = isUsage ? 2 : 1
   }
   // A reader such as `head` may leave early.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => error.code === 'EPIPE' || report(error))
-  await program(shutdownSignal()).catch((thrown: unknown) => report(toError(thrown)))
+  // So may the log's reader. There is then nowhere to report that, and the work goes on.
+  process.stderr.on('error', () => {})
+  const signal = shutdownSignal()
+  await program(signal).catch((thrown: unknown) => {
+    if (!signal.aborted || thrown !== signal.reason) report(toError(thrown))
+  })
 }

@@ -72,6 +72,7 @@ export function parseStore(url: string): Store {
 
 function sqlitePath(url: string): string {
   const path = url.slice('sqlite:'.length)
+  if (path === ':memory:') throw new UsageError('--store sqlite: takes a file. To keep nothing, use --store memory:')
   // Other tools disagree on whether sqlite:///x is absolute.
   if (path === '' || path.startsWith('//')) {
     throw new UsageError('--store sqlite: takes a plain path, such as sqlite:state.db or sqlite:/var/lib/state.db')

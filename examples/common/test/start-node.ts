@@ -2,13 +2,14 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { onTestFinished } from 'vitest'
 
-/** Runs Node with no environment but `env`, and kills it when the test has finished. */
+/** Runs Node with no environment but `env`, and kills it when the test has finished. A null `input` stays open. */
 export function startNode(args, { cwd, env = {}, input = '', finished = onTestFinished } = {}) {
   const child = spawn(process.execPath, args, { cwd, env })
   const output = { stdout: '', stderr: '' }
   for (const name of ['stdout', 'stderr']) child[name].setEncoding('utf8').on('data', (text) => (output[name] += text))
   // It may exit without reading.
-  child.stdin.on('error', () => {}).end(input)
+  child.stdin.on('error', () => {})
+  if (input !== null) child.stdin.end(input)
   const ended = once(child, 'close').then(([code, signal]) => ({ code: code ?? signal, ...output }))
   const stop = (signal = 'SIGTERM') => (child.kill(signal), ended)
   finished(() => stop('SIGKILL'))

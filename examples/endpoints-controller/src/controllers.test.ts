@@ -202,6 +202,42 @@ it('ends right when a pod turns unready and straight back while the Endpoints wa
   expect(await run.published()).toBe('1 2')
 })
 
+it('makes one slice when a Service changes again before its first slice reaches the cache', async () => {
+  const store = await shop()
+  const [service, lag] = [await store.get(Service, web), Promise.withResolvers()]
+  await store.delete(Service, web)
+  const run = await start(store, {
+    async *watch(kind, options) {
+      for await (const event of store.watch(kind, options)) {
+        if (kind.kind === 'EndpointSlice' && event.type === 'add') await lag.promise
+        yield event
+      }
+    },
+  })
+  await store.load(Service, service)
+  await run.settle(10)
+  await store.load(Pod, pod('shop', 3))
+  await run.settle(10)
+  expect(await run.published()).toBe('Endpoints 1 2 3, slices 1 2')
+  lag.resolve()
+  await run.settle(10)
+  expect(await run.published()).toBe('1 2 3')
+  expect(run.writes.filter((write) => write.startsWith('create EndpointSlice'))).toHaveLength(1)
+})
+
+it('writes only the real change among many new versions of a pod', async () => {
+  const run = await start(await shop())
+  run.writes.length = 0
+  for (let n = 0; n < 100; n++) {
+    // Labels are read, so each of these does start a run.
+    await edit(run.store, Pod, pod('shop', 1).metadata, ({ metadata }) => (metadata.labels.beat = String(n)))
+    if (n === 50) await setStatus(run.store, 2, podStatus(2, false))
+    await run.settle(10)
+    expect(await run.published()).toBe(n < 50 ? '1 2' : '1 !2')
+  }
+  expect(run.writes.toSorted()).toEqual([expect.stringMatching(/^update EndpointSlice/), 'update Endpoints shop/web'])
+})
+
 describe('a failed write', () => {
   const reasons = async (store) => (await store.list(Event)).items.map((one) => `${one.type} ${one.reason}`).sort()
   const failing = (error) => () => Promise.reject(error)

@@ -7,6 +7,7 @@ import { runOnce } from '@reconcilekit/controller'
 import { expect, it } from 'vitest'
 import { normaliseEndpoints, normaliseSlices } from '../../../packages/endpoints/test/normalise.ts'
 import { node, pod, published, service } from '../test/objects.ts'
+import { pathOf } from '../test/program.ts'
 import { endpointsControllers } from './controllers.ts'
 import { loadFiles } from './input.ts'
 import { formatOutputs } from './output.ts'
@@ -81,6 +82,9 @@ const withSpec = (spec) => listOf('Service', [{ ...service('shop'), spec }])
 it.each([
   ['"true" must be spelled "True"', withStatus({ conditions: [{ type: 'Ready', status: 'true' }] })],
   ['"ready" must be spelled "Ready"', withStatus({ conditions: [{ type: 'ready', status: 'True' }] })],
+  ['"yes" must be True, False or Unknown', withStatus({ conditions: [{ type: 'Ready', status: 'yes' }] })],
+  ['"target_port" must be spelled "targetPort"', withSpec({ ports: [{ port: 80, target_port: 8080 }] })],
+  ['"targetPort" belongs in an item of spec.ports', withSpec({ ports: [{ port: 80 }], targetPort: 8080 })],
   ['"failed" must be spelled "Failed"', withStatus({ phase: 'failed' })],
   ['"none" must be spelled "None"', withSpec({ clusterIP: 'none' })],
   ['"externalName" must be spelled "ExternalName"', withSpec({ type: 'externalName' })],
@@ -88,4 +92,25 @@ it.each([
   ['"labels" does not belong at the top', listOf('Pod', [{ ...pod('shop', 1), labels: {} }])],
 ])('refuses a slip that would silently change the result: %s', async (cause, list) => {
   await expect(converge([list])).rejects.toThrow(cause)
+})
+
+it.each([
+  ['spec.selectors', withSpec({ selectors: { app: 'web' } })],
+  ['spec.ports.containerPort', withSpec({ ports: [{ port: 80, containerPort: 8080 }] })],
+  ['status.podIP', withStatus({})],
+])('warns about %s, where the result is not what was meant', async (cause, list) => {
+  expect((await converge([listOf('Node', [node('node-a')]), list])).warnings).toContain(cause)
+})
+
+it('finds no unknown field in a dump of a cluster', async () => {
+  expect((await converge(inputs)).warnings).not.toContain('unknown fields')
+})
+
+it('says so when it is stopped with the files partly loaded', async () => {
+  const [store, logger, stop] = [memoryStorage(), recordingLogger(), new AbortController()]
+  const storage = { ...store, load: (...args) => store.load(...args).finally(() => stop.abort()) }
+  const loading = loadFiles(storage, [pathOf('web.yaml')], { logger, signal: stop.signal })
+  expect(await loading.catch((thrown) => thrown)).toBe(stop.signal.reason)
+  expect((await store.list(Service)).items).toHaveLength(1)
+  expect(JSON.stringify(logger.problems)).toContain('load them again')
 })

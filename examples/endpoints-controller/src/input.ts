@@ -7,7 +7,7 @@ import type { BackendStorage } from '@reconcilekit/storage'
 import { loadManifests, type Manifest, type ManifestFile, parseManifests } from '@reconcilekit/storage/manifests'
 import { managedBy } from './controllers.ts'
 import { inheritOutputs, objectsOf, standInNodes } from './dump.ts'
-import { checkPod, checkService, fields } from './slips.ts'
+import { checkPod, checkService, fields, unknownFields } from './slips.ts'
 
 const kinds = [Service, Pod, Node, Endpoints, EndpointSlice]
 
@@ -17,10 +17,16 @@ export async function loadFiles(
   paths: readonly string[],
   { logger, signal }: { readonly logger: Logger; readonly signal: AbortSignal },
 ): Promise<void> {
-  const files = await Promise.all(Array.from(new Set(paths), (path) => read(path, signal)))
+  const files = await readAll(paths, signal)
   const manifests = files.flatMap((file) => parseManifests(file, { kinds, fields }))
   const nodes = await standInNodes(storage, manifests, signal)
-  await loadManifests(storage, [...inheritOutputs(manifests), ...nodes], { check, signal })
+  try {
+    await loadManifests(storage, [...inheritOutputs(manifests), ...nodes], { check, signal })
+  } catch (error) {
+    if (signal.aborted)
+      logger.warn({}, 'Stopped while loading, so the store may hold part of the files: load them again')
+    throw error
+  }
 
   if (manifests.length === 0) logger.warn({}, 'The files hold no Service, Pod, Node, Endpoints or EndpointSlice')
   if (nodes.length > 0) {
@@ -29,11 +35,26 @@ export async function loadFiles(
       "No Nodes were given, so the pods' nodes are taken to exist; zones may be missing",
     )
   }
-  const [bare, ...more] = objectsOf(manifests, Pod).filter(({ status }) => !status)
+  // `kubectl run --dry-run` prints `status: {}`.
+  const [bare, ...more] = objectsOf(manifests, Pod).filter(
+    ({ status }) => !status?.phase && !status?.podIP && !status?.podIPs,
+  )
   if (bare) {
     const fields = { first: keyOf(bare.metadata), count: more.length + 1 }
-    logger.warn(fields, 'Pods without a status are no endpoints: give them status.podIP and a Ready condition')
+    logger.warn(fields, 'Pods without an address are no endpoints: give them status.podIP and a Ready condition')
   }
+  for (const service of objectsOf(manifests, Service)) {
+    const fields = unknownFields(service)
+    if (fields.length > 0)
+      logger.warn({ service: keyOf(service.metadata), fields }, 'A Service has unknown fields, which have no effect')
+  }
+}
+
+async function readAll(paths: readonly string[], signal: AbortSignal): Promise<ManifestFile[]> {
+  // After one failure, an open standard input would keep the process alive.
+  const settled = new AbortController()
+  const reading = AbortSignal.any([signal, settled.signal])
+  return Promise.all(Array.from(new Set(paths), (path) => read(path, reading))).finally(() => settled.abort())
 }
 
 async function read(path: string, signal: AbortSignal): Promise<ManifestFile> {
@@ -41,6 +62,7 @@ async function read(path: string, signal: AbortSignal): Promise<ManifestFile> {
   try {
     return { name, content: await (path === '-' ? buffer(addAbortSignal(signal, process.stdin)) : readFile(path)) }
   } catch (error) {
+    signal.throwIfAborted()
     throw new Error(`Cannot read ${name}: ${toError(error).message}`, { cause: error })
   }
 }

@@ -57,6 +57,35 @@ it.each(['SIGTERM', 'SIGINT'])('runs until %s, and then exits 0', async (signal)
   expect(await stop(signal)).toMatchObject({ code: 0, stdout: '', stderr: expect.stringContaining('Stopped') })
 })
 
+describe('a signal while it waits for standard input', () => {
+  async function interrupt(...args) {
+    const { child, stop } = program(['-f', '-', ...args], { input: null })
+    // This is more than a pipe holds, so it has been written only when the program is reading.
+    await new Promise((resolve) => child.stdin.write(' '.repeat(4 << 20), resolve))
+    return stop()
+  }
+
+  it('is a clean stop', async () => {
+    expect(await interrupt()).toEqual({ code: 0, stdout: '', stderr: '' })
+  })
+
+  it('is a failure with --once, which owes a result', async () => {
+    const stderr = 'endpoints-controller: Stopped by SIGTERM, with no result\n'
+    expect(await interrupt('--once')).toEqual({ code: 1, stdout: '', stderr })
+  })
+})
+
+it('refuses a missing file without waiting for standard input', async () => {
+  const { code, stderr } = await program(['-f', '-', '-f', 'missing.yaml'], { input: null }).ended
+  expect([code, stderr]).toEqual([1, expect.stringContaining('Cannot read missing.yaml')])
+})
+
+it('carries on when the reader of its log has left', async () => {
+  const { child, ended } = program(['-f', sample, '--once', '--log-level', 'debug'])
+  child.stderr.destroy()
+  expect(await ended).toMatchObject({ code: 0, stdout: expect.stringContaining('endpoints/web') })
+})
+
 it('explains every option', async () => {
   const { code, stdout } = await program(['--help']).ended
   expect(code).toBe(0)
@@ -65,7 +94,9 @@ it('explains every option', async () => {
 
 it.each([
   [['--store', 'kubernetes:', '-f', sample], 2, /kubectl apply/],
-  [['--store', 'mysql://me:hunter2@127.0.0.1/db'], 2, /memory:.*"mysql"/],
+  [['--store', 'mysql://me:hunter2@127.0.0.1/db'], 2, /memory:.*PASSWORD@HOST\/DATABASE, .*"mysql"/],
+  [['--store', 'etcd:'], 2, /etcd:\/\/\[USER:PASSWORD@\]HOST:PORT/],
+  [['--store', 'sqlite::memory:'], 2, /use --store memory:/],
   [['mysql://me:hunter2@127.0.0.1/db'], 2, /Unexpected argument/],
   [['--once', '-o', 'xml'], 2, /table, json, yaml/],
   [['--leader-elect', 'name'], 2, /NAMESPACE\/NAME/],

@@ -1,7 +1,7 @@
 import { parseArgs } from 'node:util'
 import { setFlagsFromString } from 'node:v8'
 import { run, runOnce } from '@reconcilekit/controller'
-import { type LogLevel, stderrLogger } from '@reconcilekit/core'
+import { type LogLevel, stderrLogger, toError } from '@reconcilekit/core'
 import { main, parseLease, parseStore, storeForms, UsageError } from 'examples-common'
 import { endpointsControllers } from './controllers.ts'
 
@@ -81,6 +81,11 @@ await main('endpoints-controller', async (signal) => {
       await run(endpointsControllers(), { storage, logger, leaderElection, signal })
       logger.info({}, 'Stopped')
     }
+  } catch (error) {
+    // Being stopped is a success, unless a result is owed.
+    throw once && signal.aborted
+      ? new Error(`${toError(signal.reason).message}, with no result`, { cause: error })
+      : error
   } finally {
     await storage.close()
   }

@@ -24,9 +24,30 @@ export const fields = Object.entries({
 
 const nestedFields = new Set(['namespace', 'labels', ...fields.map((path) => path.split('.')[1])])
 
+const portFields = ['name', 'port', 'targetPort', 'nodePort', 'protocol', 'appProtocol']
+
+/** Every field of a Service's spec in Kubernetes 1.34. */
+const serviceFields = `
+  allocateLoadBalancerNodePorts clusterIP clusterIPs externalIPs externalName externalTrafficPolicy healthCheckNodePort
+  internalTrafficPolicy ipFamilies ipFamilyPolicy loadBalancerClass loadBalancerIP loadBalancerSourceRanges ports
+  publishNotReadyAddresses selector sessionAffinity sessionAffinityConfig trafficDistribution type
+`
+  .trim()
+  .split(/\s+/)
+
+/** Probably misspelled, but no cause for refusal: a dump of a newer cluster may have such fields. */
+export function unknownFields({ spec }: Service): string[] {
+  const unknown = (parent: string, object: unknown, known: readonly string[]): string[] =>
+    Object.keys(isRecord(object) ? object : {}).flatMap((field) => (known.includes(field) ? [] : `${parent}.${field}`))
+  const ports = [spec?.ports].flat()
+  return [...unknown('spec', spec, serviceFields), ...ports.flatMap((port) => unknown('spec.ports', port, portFields))]
+}
+
 export function checkService(service: Service): void {
   checkIndentation(service)
   const { spec } = service
+  const stray = portFields.find((field) => isRecord(spec) && field in spec)
+  if (stray) throw new InvalidError(`the field "${stray}" belongs in an item of spec.ports`)
   checkCase('spec.type', spec?.type, ['ExternalName'])
   checkCase('spec.clusterIP', spec?.clusterIP, ['None'])
   checkCase('spec.ipFamilyPolicy', spec?.ipFamilyPolicy, ['PreferDualStack', 'RequireDualStack'])
@@ -38,8 +59,16 @@ export function checkPod(pod: Pod): void {
   checkCase('status.phase', pod.status?.phase, ['Succeeded', 'Failed'])
   const conditions = [pod.status?.conditions as unknown].flat().filter(isRecord)
   const ready = conditions.find(({ type }) => type === 'Ready')
-  if (ready) checkCase("the Ready condition's status", ready.status, ['True'])
+  if (ready) checkReadiness(ready.status)
   else for (const { type } of conditions) checkCase("a condition's type", type, ['Ready'])
+}
+
+function checkReadiness(status: unknown): void {
+  const where = "the Ready condition's status"
+  checkCase(where, status, ['True'])
+  const text = JSON.stringify(status ?? '')
+  if (!/^"?(true|false|unknown|)"?$/i.test(text))
+    throw new InvalidError(`${where} ${text} must be True, False or Unknown`)
 }
 
 function checkIndentation(object: object): void {

@@ -36,6 +36,9 @@ export function readBackends(
     const malformed = shapeProblem(pod)
     if (malformed) return malformed
     const ips = addressesOf(pod, family, policy)
+    if (!ips && service.familyAssumed && podIPs(pod).length > 0) {
+      return 'it has no IPv4 address, and its Service does not ask for IPv6 in spec.ipFamilies'
+    }
     if (typeof ips !== 'object') return ips
 
     const hostname = (pod.spec?.subdomain === service.name && pod.spec.hostname) || undefined

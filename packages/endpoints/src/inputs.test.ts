@@ -80,6 +80,20 @@ describe('objects typed by hand', () => {
     expect(families({ ipFamilyPolicy: 'PreferDualStack', clusterIPs: ['10.96.0.1'] })).toEqual(['IPv4'])
   })
 
+  it('are told of a pod that is left out only because IPv4 was assumed', () => {
+    const pods = [pod(1, { ips: ['2001:db8::1'] }), pod(2), pod(3, { ips: [] })]
+    for (const plan of [endpointsPlan, slicesPlan]) {
+      expect(plan({ pods }).skipped).toEqual([{ pod: 'web-1', reason: expect.stringContaining('spec.ipFamilies') }])
+      for (const spec of [
+        { ipFamilies: ['IPv4'] },
+        { clusterIP: '10.96.0.1' },
+        { ipFamilyPolicy: 'PreferDualStack' },
+      ]) {
+        expect(plan({ service: service(spec), pods }).skipped).toEqual([])
+      }
+    }
+  })
+
   it('need no uid, even for pods that share an IP', () => {
     const bare = { metadata: { uid: undefined }, ips: ['10.0.0.1'] }
     const input = { service: service({}, { uid: undefined }), pods: [pod(1, bare), pod(2, bare)] }

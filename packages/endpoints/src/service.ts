@@ -27,6 +27,8 @@ export interface ServiceView {
   readonly publishNotReady: boolean
   /** The primary one first. */
   readonly families: readonly [Family, ...Family[]]
+  /** Nothing in the Service gives its one family, so IPv4 is a guess. */
+  readonly familyAssumed: boolean
   readonly ports: readonly PortRule[]
   readonly trafficDistribution: string | undefined
 }
@@ -69,15 +71,18 @@ export function viewService(service: Service): ServiceView | undefined {
   if (typeof publishNotReady !== 'boolean') fail('spec.publishNotReadyAddresses must be true or false')
   const mode =
     metadata.annotations?.[annotationKeys.topologyAwareHints] ?? metadata.annotations?.[annotationKeys.topologyMode]
+  const families = familiesOf(spec, fail)
+  const clusterIP = spec.clusterIP || spec.clusterIPs?.[0]
   return {
     name: metadata.name!,
     namespace: namespaceOf(metadata),
     uid: metadata.uid || undefined,
     labels: metadata.labels,
     terminating: Boolean(metadata.deletionTimestamp),
-    headless: (spec.clusterIP || spec.clusterIPs?.[0]) === 'None',
+    headless: clusterIP === 'None',
     publishNotReady,
-    families: familiesOf(spec, fail),
+    families,
+    familyAssumed: families.length === 1 && !spec.ipFamilies?.length && (!clusterIP || clusterIP === 'None'),
     ports: portRulesOf(spec, fail),
     trafficDistribution: mode === 'Auto' || mode === 'auto' ? undefined : spec.trafficDistribution,
   }

@@ -70,6 +70,8 @@ describe('parseManifests', () => {
     [yaml('b').replace('Pod', 'Pod.'), /"Pod." cannot be the name of a kind/],
     [yaml(''), /Pod needs a metadata.name/],
     [yaml('b', 'spec: {ports: [{}, {targetport: 1}]}'), /"targetport" must be spelled "targetPort"/],
+    [yaml('b', 'spec: {ports: [{target_port: 1}]}'), /"target_port" must be spelled "targetPort"/],
+    [yaml('b', 'spec: {ports: [{target-port: 1}]}'), /"target-port" must be spelled "targetPort"/],
     [yaml('b', 'spec: &loop {again: *loop}'), /document 2.*(nests more than|alias)/],
     [yaml('b', `a0: &a0 x\n${aliases}`), /document 2.*(too large|alias)/],
   ])('names the file, the document and the cause: case %#', (bad, cause) => {

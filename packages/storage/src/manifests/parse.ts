@@ -28,7 +28,7 @@ export interface Manifest {
 export interface ParseManifestsOptions {
   /** Objects of other kinds are skipped. */
   readonly kinds: readonly AnyKind[]
-  /** Paths such as `spec.ports.targetPort`. One in another letter case is refused, instead of going unread. */
+  /** Paths such as `spec.ports.targetPort`. A `targetport` or `target_port` is then refused, not left unread. */
   readonly fields?: readonly string[]
 }
 

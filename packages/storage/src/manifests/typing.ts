@@ -38,11 +38,16 @@ export function withLiteralText(
   return copy(object, literalObject, '', 0, false) as Record<string, unknown>
 }
 
-/** Says which field along a path is spelled in another letter case, if one is. Lists are looked through. */
+/** Says which field along a path has another letter case, or `_` or `-` between words. Lists are looked through. */
 export function miscasedField(value: unknown, [field, ...rest]: readonly string[]): string | undefined {
   if (field === undefined) return undefined
   if (Array.isArray(value)) return value.map((item) => miscasedField(item, [field, ...rest])).find(Boolean)
   if (!isRecord(value)) return undefined
-  const slip = Object.keys(value).find((key) => key !== field && key.toLowerCase() === field.toLowerCase())
+  const meant = fold(field)
+  const slip = Object.keys(value).find((key) => key !== field && key.length >= meant.length && fold(key) === meant)
   return slip ? `the field "${slip}" must be spelled "${field}"` : miscasedField(value[field], rest)
+}
+
+function fold(field: string): string {
+  return field.toLowerCase().replace(/(?<=.)[_-](?=.)/g, '')
 }
