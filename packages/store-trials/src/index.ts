@@ -1,5 +1,6 @@
 export type { BareDriver, BenchTarget } from './bench/target.ts'
 export { until } from './child.ts'
+export { checkCompactedFixture, writeCompactedFixture } from './compacted-fixture.ts'
 export { type Fault, killTrial, limitFileSize } from './kill-trial.ts'
 export { fencingTrial } from './fencing-trial.ts'
 export { checkFixture, writeFixture } from './fixture.ts'

@@ -3,7 +3,7 @@ import { inspect } from 'node:util'
 import { ForbiddenError, UnavailableError } from '@reconcilekit/core'
 import { fakeClock, recordingLogger } from '@reconcilekit/core/testing'
 import { testStorage, Widget } from '@reconcilekit/storage/testing'
-import { checkFixture, shortLivesTrial, until } from '@reconcilekit/store-trials'
+import { checkCompactedFixture, checkFixture, shortLivesTrial, until } from '@reconcilekit/store-trials'
 import { startPostgres, startRelay } from '@reconcilekit/test-servers'
 import pg from 'pg'
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest'
@@ -104,13 +104,14 @@ describe('order', () => {
 })
 
 describe('opening', () => {
-  it('reads a stored dump of format 1 whole', async () => {
-    await server.sql('CREATE DATABASE fixture')
-    const url = edited(server.url, { pathname: 'fixture' })
-    await newPool(url).query(
-      readFileSync(new URL('../../test/fixtures/format-1.postgres.sql', import.meta.url), 'utf8'),
-    )
-    await expect(checkFixture(await open({ url }))).resolves.toBeUndefined()
+  it.each([
+    ['format-1', checkFixture],
+    ['format-1-compacted', checkCompactedFixture],
+  ])('reads the stored dump %s whole', async (name, check) => {
+    await server.sql(`CREATE DATABASE "${name}"`)
+    const url = edited(server.url, { pathname: name })
+    await newPool(url).query(readFileSync(new URL(`../../test/fixtures/${name}.postgres.sql`, import.meta.url), 'utf8'))
+    await expect(check(await open({ url }))).resolves.toBeUndefined()
   })
 
   it('puts back the function that a dump of the tables alone leaves out', async () => {

@@ -12,10 +12,9 @@ import {
 } from '@reconcilekit/core'
 import { type Parameter, type Query, timeoutMs } from '../dialect.ts'
 import type { Tables } from '../format.ts'
+import { codeOf, codes } from './codes.ts'
 import { FileGuard } from './file-guard.ts'
 
-/** SQLite's primary result codes. */
-const codes = { busy: 5, readOnly: 8, corrupt: 11, notADatabase: 26 }
 /** Stays short, since SQLite has no queue for its lock: a writer that tries seldom loses to those that try often. */
 const busyBackoff = { baseMs: 1, maxMs: 8 }
 
@@ -25,24 +24,34 @@ export class DatabaseFile {
   readonly realPath: string
   readonly path: string
   readonly environment: Environment
+  readonly #sqlite: typeof Sqlite
   readonly #database: Sqlite.DatabaseSync
-  readonly #guard: FileGuard
   readonly #statements = new Map<string, Sqlite.StatementSync>()
   readonly #closing = new AbortController()
+  #guard: FileGuard | undefined
 
-  constructor(sqlite: typeof Sqlite, path: string, tables: Tables, environment: Environment) {
+  constructor(sqlite: typeof Sqlite, path: string, environment: Environment) {
+    this.#sqlite = sqlite
     this.path = path
     this.environment = environment
     try {
       createPrivately(path)
       this.realPath = realpathSync(path)
-      this.#guard = new FileGuard(sqlite, path, tables, environment.logger)
       this.#database = new sqlite.DatabaseSync(path, { timeout: 0 })
     } catch (cause) {
       const isLost = (cause as NodeJS.ErrnoException).code === 'ENOENT'
       const why = isLost ? 'its folder does not exist' : toError(cause).message
       throw new InvalidError(`Cannot open the SQLite file ${path}: ${why}`, { cause })
     }
+  }
+
+  /** From now on, calls fail if the file is tampered with. It must be in WAL mode. */
+  async guard(tables: Tables): Promise<void> {
+    // The first read in that mode creates the companions.
+    await this.query('PRAGMA schema_version')
+    const { path, realPath } = this
+    const { logger } = this.environment
+    this.#guard = new FileGuard({ sqlite: this.#sqlite, live: this.#database, path, realPath, tables, logger })
   }
 
   readonly query: Query = (sql, parameters) => this.whenFree(() => this.all(sql, parameters))
@@ -54,7 +63,7 @@ export class DatabaseFile {
     for (let failures = 1; ; failures++) {
       if (this.#closing.signal.aborted) throw new UnavailableError('The storage is closed')
       try {
-        this.#guard.check(this.#database)
+        this.#guard?.check()
         return work()
       } catch (error) {
         if (codeOf(error) !== codes.busy || clock.monotonic() >= deadline) throw this.#explain(error)
@@ -71,7 +80,7 @@ export class DatabaseFile {
         const result = work()
         this.run('COMMIT')
         // A commit to a file that was replaced meanwhile must not be acknowledged.
-        this.#guard.check(this.#database)
+        this.#guard?.checkMainFile()
         return result
       } finally {
         if (this.#database.isTransaction) this.run('ROLLBACK')
@@ -128,10 +137,6 @@ export function corrupt(path: string, options?: ErrorOptions): InvalidError {
 /** To SQLite, `$1` is a name. Node 22 cannot bind its numbered form, `?1`. */
 function byName(parameters: readonly Parameter[]): Record<string, Parameter> {
   return Object.fromEntries(parameters.map((value, index) => [`$${index + 1}`, value]))
-}
-
-function codeOf(error: unknown): number {
-  return ((error as { errcode?: number }).errcode ?? 0) & 0xff
 }
 
 /** Objects can hold secrets. An existing file is never opened here: closing it would drop this process's locks on it. */

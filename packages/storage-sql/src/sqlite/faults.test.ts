@@ -1,9 +1,9 @@
-import { copyFileSync, renameSync, rmSync, statSync, utimesSync } from 'node:fs'
+import { copyFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs'
 import { backup, DatabaseSync } from 'node:sqlite'
 import { recordingLogger } from '@reconcilekit/core/testing'
 import { Widget } from '@reconcilekit/storage/testing'
 import { killTrial, limitFileSize, restoreTrial, shortLivesTrial } from '@reconcilekit/store-trials'
-import { expect, it } from 'vitest'
+import { describe, expect, it } from 'vitest'
 import { closedAfterTest, names, put, ref, sqliteAddress, tempFile } from '../../test/helpers.ts'
 import { sqliteStorage } from '../index.ts'
 
@@ -98,6 +98,73 @@ it.each(cases)('stops loudly when %s while in use, and then takes a backup made 
   for (const suffix of ['', '-wal', '-shm']) rmSync(path + suffix, { force: true })
   copyFileSync(saved, path)
   expect(await names(await closedAfterTest(sqliteStorage({ path })))).toEqual(['saved'])
+})
+
+describe('a file in use', () => {
+  const execute = (path, sql) => connected(path, (database) => database.exec(sql))
+
+  /** Writes enough to span pages, which a later copy then takes back. */
+  async function moveOn(storage, path) {
+    for (let index = 0; index < 20; index++) await put(storage, `n${index}`, { text: 'x'.repeat(2000) })
+    await checkpoint(path)
+    await put(storage, 'recent')
+  }
+
+  async function inUse() {
+    const path = tempFile()
+    const storage = await closedAfterTest(sqliteStorage({ path, logger: recordingLogger() }))
+    // File times are coarse, and these tests are quicker than any person.
+    const age = () => utimesSync(path, 1, 1)
+    age()
+    await put(storage, 'saved')
+    const expectStop = (message = `${path} was overwritten`) =>
+      expect(put(storage, 'late')).rejects.toMatchObject({
+        reason: 'FileReplaced',
+        message: expect.stringContaining(message),
+      })
+    return { path, storage, age, expectStop }
+  }
+
+  it.each(Object.keys(backups))('stops when a backup by %s lands after a change of schema', async (method) => {
+    const { path, storage, age, expectStop } = await inUse()
+    const saved = await backups[method](path)
+    await moveOn(storage, path)
+    await execute(path, 'CREATE TABLE other (x)')
+    age()
+    await put(storage, 'again')
+    copyFileSync(saved, path)
+    await expectStop()
+  })
+
+  it.each(Object.keys(backups))('stops when a backup by %s takes back what another process wrote', async (method) => {
+    const { path, expectStop } = await inUse()
+    const saved = await backups[method](path)
+    await moveOn(await closedAfterTest(sqliteStorage({ path })), path)
+    copyFileSync(saved, path)
+    await expectStop()
+  })
+
+  it.each(['', 'no database\n'.repeat(2000)])('stops when overwritten with what is no store (%#)', async (content) => {
+    const { path, expectStop } = await inUse()
+    writeFileSync(path, content)
+    await expectStop()
+  })
+
+  it.each(['-wal', '-shm'])('acknowledges no write once its %s file is deleted', async (suffix) => {
+    const { path, expectStop } = await inUse()
+    rmSync(path + suffix)
+    await expectStop(`${suffix} was deleted`)
+  })
+
+  it('loses nothing to a plain copy of itself from after the last checkpoint', async () => {
+    const { path, storage } = await inUse()
+    const saved = await backups['a plain copy'](path)
+    await put(storage, 'later')
+    copyFileSync(saved, path)
+    await put(storage, 'last')
+    await storage.close()
+    expect(await names(await closedAfterTest(sqliteStorage({ path })))).toEqual(['last', 'later', 'saved'])
+  })
 })
 
 it('carries on through whatever else SQLite itself does to the file', async () => {

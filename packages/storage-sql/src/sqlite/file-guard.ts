@@ -1,13 +1,30 @@
-import { type BigIntStats, statSync } from 'node:fs'
+import { type BigIntStats, existsSync, statSync } from 'node:fs'
 import type * as Sqlite from 'node:sqlite'
 import { pathToFileURL } from 'node:url'
 import { type Logger, UnavailableError } from '@reconcilekit/core'
 import type { Tables } from '../format.ts'
+import { codeOf, codes } from './codes.ts'
 
 /** Each of these lies in one page, so it can be read while a checkpoint is writing others. */
 interface Marks {
   readonly schema: number
   readonly head: number
+}
+
+/** The marks of a file that holds no store. */
+const noStore: Marks = { schema: -1, head: 0 }
+
+/** One is not enough: a copy can set the modification time, and can end within the tick in which it began. */
+const stampFields = ['mtimeNs', 'ctimeNs', 'size'] as const
+
+export interface GuardOptions {
+  readonly sqlite: typeof Sqlite
+  /** A connection that has read the file in WAL mode, and so keeps SQLite from deleting its companions. */
+  readonly live: Sqlite.DatabaseSync
+  readonly path: string
+  readonly realPath: string
+  readonly tables: Tables
+  readonly logger: Logger
 }
 
 /**
@@ -16,75 +33,115 @@ interface Marks {
  * other processes still belong to the old file, so every later call fails.
  */
 export class FileGuard {
-  readonly #sqlite: typeof Sqlite
-  readonly #path: string
-  readonly #tables: Tables
-  readonly #logger: Logger
-  readonly #opened: BigIntStats
-  #modifiedNs: bigint | undefined
+  readonly #options: GuardOptions
+  readonly #opened: Readonly<Record<'main' | 'shm', BigIntStats | undefined>>
+  /** The main file as it was when last found to fit. */
+  #judged: BigIntStats | undefined
   /** Those of the main file alone, without the -wal file. */
   #marks: Marks | undefined
   #failure: UnavailableError | undefined
 
-  constructor(sqlite: typeof Sqlite, path: string, tables: Tables, logger: Logger) {
-    this.#sqlite = sqlite
-    this.#path = path
-    this.#tables = tables
-    this.#logger = logger
-    this.#opened = statSync(path, { bigint: true })
+  constructor(options: GuardOptions) {
+    this.#options = options
+    this.#opened = { main: stat(options.path), shm: stat(`${options.realPath}-shm`) }
+    this.checkMainFile()
   }
 
-  check(live: Sqlite.DatabaseSync): void {
+  check(): void {
+    this.checkMainFile()
+    const { realPath } = this.#options
+    // Asking for the -wal file's times would make its next flush write the inode too.
+    if (!existsSync(`${realPath}-wal`)) this.#fail(`${realPath}-wal was deleted or moved`)
+    if (!isSameFile(stat(`${realPath}-shm`), this.#opened.shm)) this.#fail(`${realPath}-shm was deleted or moved`)
+  }
+
+  /** It never throws SQLite's own errors, so it can follow a commit that must not be tried again. */
+  checkMainFile(): void {
     if (this.#failure) throw this.#failure
-    const now = statSync(this.#path, { bigint: true, throwIfNoEntry: false })
-    if (now?.ino !== this.#opened.ino || now.dev !== this.#opened.dev) this.#fail(now ? 'replaced' : 'deleted or moved')
-    if (now.mtimeNs === this.#modifiedNs) return
-    if (this.#wasOverwritten(live)) this.#fail('overwritten')
-    this.#modifiedNs = now.mtimeNs
+    const { path } = this.#options
+    const now = stat(path) ?? this.#fail(`${path} was deleted or moved`)
+    if (!isSameFile(now, this.#opened.main)) this.#fail(`${path} was replaced`)
+    if (stampFields.every((field) => now[field] === this.#judged?.[field])) return
+    let fits: boolean
+    try {
+      fits = this.#fits()
+    } catch (error) {
+      // A lock or a missing table tells nothing, so the next call looks again.
+      if (codeOf(error) !== codes.corrupt && codeOf(error) !== codes.notADatabase) return
+      fits = false
+    }
+    if (!fits) this.#fail(`${path} was overwritten`)
+    this.#judged = now
   }
 
   /**
    * Checkpoints only move the main file forward. Whatever else SQLite does to it, such as a restore by the backup API,
-   * changes the schema version that the live connection sees.
+   * raises the schema version that the live connection sees.
    */
-  #wasOverwritten(live: Sqlite.DatabaseSync): boolean {
+  #fits(): boolean {
+    const { live, tables } = this.#options
     const before = this.#marks
     const now = this.#peek()
-    if (!now) return false
+    if (!now) return true
+    if (before && now !== noStore && now.schema < before.schema) return false
     const current = this.#read(live)
-    if (!current) return false
-    if (before?.schema === current.schema && (now.schema !== before.schema || now.head < before.head)) return true
+    const advanced = !before || (now.schema === before.schema && now.head >= before.head)
+    if (!advanced && before.schema === current.schema) return false
+
+    // The marks can be old, if this process was idle, or outdated by a change of schema. So see what SQLite makes of
+    // the two files, without the pages that it has cached. The whole check is slow, and only runs on a suspicion.
+    live.exec('PRAGMA shrink_memory')
+    if (before && !(advanced && this.#hasRowsAfter(now.head))) {
+      if (live.prepare(`PRAGMA integrity_check(${tables.log})`).get()?.integrity_check !== 'ok') return false
+    }
     this.#marks = { schema: now.schema, head: Math.min(now.head, current.head) }
-    return false
+    return true
+  }
+
+  /** Whether the -wal file carries on from the main file: each later commit is in the log and in its index. */
+  #hasRowsAfter(sequence: number): boolean {
+    const { meta, log } = this.#options.tables
+    const indexed = `SELECT 1 FROM ${log} INDEXED BY ${log}_by_key WHERE key = entry.key AND sequence = entry.sequence`
+    const sql = `
+      SELECT head - $1 = (SELECT count(*) FROM ${log} AS entry WHERE sequence > $1 AND EXISTS (${indexed})) AS whole
+      FROM ${meta}`
+    return this.#options.live.prepare(sql).get({ $1: sequence })?.whole === 1
   }
 
   #peek(): Marks | undefined {
-    const url = pathToFileURL(this.#path)
+    const url = pathToFileURL(this.#options.path)
     url.search = 'immutable=1'
-    const mainFile = new this.#sqlite.DatabaseSync(url, { readOnly: true })
+    const mainFile = new this.#options.sqlite.DatabaseSync(url, { readOnly: true })
     try {
       return this.#read(mainFile)
+    } catch (error) {
+      // In the middle of a checkpoint, the file can be shorter than its header says.
+      return codeOf(error) === codes.error || codeOf(error) === codes.notADatabase ? noStore : undefined
     } finally {
       mainFile.close()
     }
   }
 
-  #read(database: Sqlite.DatabaseSync): Marks | undefined {
-    try {
-      const sql = `SELECT schema_version AS schema, head FROM pragma_schema_version, ${this.#tables.meta}`
-      return database.prepare(sql).get() as Marks | undefined
-    } catch {
-      // The file is new, or in the middle of a checkpoint.
-      return undefined
-    }
+  #read(database: Sqlite.DatabaseSync): Marks {
+    const { meta } = this.#options.tables
+    const sql = `SELECT schema_version AS schema, coalesce((SELECT head FROM ${meta}), 0) AS head FROM pragma_schema_version`
+    return database.prepare(sql).get() as unknown as Marks
   }
 
-  #fail(how: string): never {
+  #fail(what: string): never {
     const advice =
       "To restore a backup, use SQLite's backup API, or else stop every process that uses the file, " +
       'delete it with its -wal and -shm files, and copy the backup there'
-    this.#failure = new UnavailableError(`${this.#path} was ${how} while in use. ${advice}`, { reason: 'FileReplaced' })
-    this.#logger.error({ err: this.#failure }, 'The store has stopped working')
+    this.#failure = new UnavailableError(`${what} while in use. ${advice}`, { reason: 'FileReplaced' })
+    this.#options.logger.error({ err: this.#failure }, 'The store has stopped working')
     throw this.#failure
   }
+}
+
+function stat(path: string): BigIntStats | undefined {
+  return statSync(path, { bigint: true, throwIfNoEntry: false })
+}
+
+function isSameFile(one: BigIntStats | undefined, other: BigIntStats | undefined): boolean {
+  return one?.ino === other?.ino && one?.dev === other?.dev
 }

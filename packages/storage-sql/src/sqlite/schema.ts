@@ -15,8 +15,9 @@ export async function prepareTables(file: DatabaseFile, tables: Tables, random: 
   const found = await file.whenFree(columns)
   if (found.length > 0) {
     await checkTables(tables, found, file.query)
-    const [verdict] = await file.query<{ quick_check: string }>(`PRAGMA quick_check(${tables.log})`)
-    if (verdict?.quick_check !== 'ok') throw corrupt(file.path)
+    // The quick check would pass an index that does not match its table, as an old -wal file on a backup can leave.
+    const [verdict] = await file.query<{ integrity_check: string }>(`PRAGMA integrity_check(${tables.log})`)
+    if (verdict?.integrity_check !== 'ok') throw corrupt(file.path)
   }
 
   const [journal] = await file.query<{ journal_mode: string }>('PRAGMA journal_mode = WAL')

@@ -4,7 +4,7 @@ import { inspect } from 'node:util'
 import { InvalidError, UnsupportedError } from '@reconcilekit/core'
 import { fakeClock } from '@reconcilekit/core/testing'
 import { testStorage, Widget } from '@reconcilekit/storage/testing'
-import { checkFixture } from '@reconcilekit/store-trials'
+import { checkCompactedFixture, checkFixture } from '@reconcilekit/store-trials'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { closedAfterTest, names, put, ref, runProgram, sqliteAddress, tempFile, watching } from '../../test/helpers.ts'
 import { testRevisionLog } from '../../test/log-suite.ts'
@@ -21,9 +21,9 @@ function execute(path, sql) {
   }
 }
 
-function copyOfFixture() {
+function copyOfFixture(name = 'format-1') {
   const path = tempFile()
-  copyFileSync(new URL('../../test/fixtures/format-1.sqlite', import.meta.url), path)
+  copyFileSync(new URL(`../../test/fixtures/${name}.sqlite`, import.meta.url), path)
   return path
 }
 
@@ -44,8 +44,11 @@ describe('the revision log', () => {
 })
 
 describe('opening', () => {
-  it('reads a stored file of format 1 whole', async () => {
-    await expect(checkFixture(await open(copyOfFixture()))).resolves.toBeUndefined()
+  it.each([
+    ['format-1', checkFixture],
+    ['format-1-compacted', checkCompactedFixture],
+  ])('reads the stored file %s whole', async (name, check) => {
+    await expect(check(await open(copyOfFixture(name)))).resolves.toBeUndefined()
   })
 
   it('creates a file that only its owner can read, under any name', async () => {
@@ -82,6 +85,13 @@ describe('opening', () => {
   })
 
   const overwrite = (path, offset) => writeFileSync(path, readFileSync(path).fill(0xff, offset, offset + 600))
+  /** As when an old -wal file is applied to a backup: each page is sound, and they do not belong together. */
+  function outdateIndex(path) {
+    const page = execute(path, "SELECT rootpage FROM sqlite_schema WHERE name = 'reconcilekit_log_by_key'")
+    const old = readFileSync(path).subarray((page - 1) * 4096, page * 4096)
+    execute(path, "UPDATE reconcilekit_log SET key = key || 'x' WHERE sequence > 5")
+    writeFileSync(path, readFileSync(path).fill(old, (page - 1) * 4096, page * 4096))
+  }
   const localeKeys = `
     ALTER TABLE reconcilekit_log RENAME COLUMN key TO old; DROP INDEX reconcilekit_log_by_key;
     ALTER TABLE reconcilekit_log ADD COLUMN key text COLLATE NOCASE;
@@ -91,6 +101,7 @@ describe('opening', () => {
     ['a text file', (path) => writeFileSync(path, 'kind: Pod\n'.repeat(50)), InvalidError, /not a SQLite database/],
     ['a cut-off file', (path) => writeFileSync(path, readFileSync(path).subarray(0, 9000)), InvalidError, /corrupt/],
     ['a damaged page', (path) => overwrite(path, statSync(path).size - 4096), InvalidError, /corrupt/],
+    ['an index of another moment than its table', outdateIndex, InvalidError, /corrupt/],
     ['keys that do not sort by bytes', (path) => execute(path, localeKeys), InvalidError, /must sort by bytes/],
   ])('refuses %s, and changes no byte of it', async (_, spoil, type, message) => {
     const path = copyOfFixture()

@@ -27,10 +27,11 @@ export async function sqliteStorage(options: SqliteStorageOptions): Promise<Back
   if (/^\W*\w[\w+:]+:\/\//.test(path)) throw new TypeError('path must name a file, not a URL')
   const tables = tablesOf(options)
   const surroundings = environment(options)
-  const file = new DatabaseFile(await import('node:sqlite'), resolve(path), tables, surroundings)
+  const file = new DatabaseFile(await import('node:sqlite'), resolve(path), surroundings)
   try {
     const storage = backendStorage(new RevisionLog(sqliteDialect(file, tables), tables, surroundings), options)
     await prepareTables(file, tables, surroundings.random)
+    await file.guard(tables)
     return storage
   } catch (error) {
     file.close()
