@@ -12,6 +12,11 @@ export function startNode(args, { cwd, env = {}, input = '', finished = onTestFi
   if (input !== null) child.stdin.end(input)
   const ended = once(child, 'close').then(([code, signal]) => ({ code: code ?? signal, ...output }))
   const stop = (signal = 'SIGTERM') => (child.kill(signal), ended)
-  finished(() => stop('SIGKILL'))
+  finished(async ({ task }) => {
+    const { code, stderr } = await stop('SIGKILL')
+    // An assertion on its output seldom says why a program failed.
+    if (task.result?.state === 'fail')
+      console.error(`node ${args.join(' ')} ended with ${code}:\n${stderr.slice(-4000)}`)
+  })
   return { child, output, ended, stop }
 }

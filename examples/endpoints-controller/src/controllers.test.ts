@@ -235,7 +235,10 @@ it('writes only the real change among many new versions of a pod', async () => {
     await run.settle(10)
     expect(await run.published()).toBe(n < 50 ? '1 2' : '1 !2')
   }
-  expect(run.writes.toSorted()).toEqual([expect.stringMatching(/^update EndpointSlice/), 'update Endpoints shop/web'])
+  expect(new Set(run.writes)).toEqual(
+    new Set([expect.stringMatching(/^update EndpointSlice/), 'update Endpoints shop/web']),
+  )
+  expect(run.writes).toHaveLength(2)
 })
 
 describe('a failed write', () => {
