@@ -27,7 +27,7 @@ spec:
       terminationGracePeriodSeconds: 35
       containers:
         - name: operator
-          # Your image of this example, whose working directory holds dist/ and its dependencies.
+          # A placeholder. The README says how to build your own image.
           image: registry.example.com/website-operator:0.1.0
           command: [node, dist/main.js]
           args: ['--store=kubernetes:', '--listen=:8080', --leader-elect=website-operator/website-operator]
