@@ -49,9 +49,8 @@ export class DatabaseFile {
   async guard(tables: Tables): Promise<void> {
     // The first read in that mode creates the companions.
     await this.query('PRAGMA schema_version')
-    const { path, realPath } = this
-    const { logger } = this.environment
-    this.#guard = new FileGuard({ sqlite: this.#sqlite, live: this.#database, path, realPath, tables, logger })
+    const { path, realPath, environment } = this
+    this.#guard = new FileGuard({ sqlite: this.#sqlite, live: this.#database, path, realPath, tables, environment })
   }
 
   readonly query: Query = (sql, parameters) => this.whenFree(() => this.all(sql, parameters))

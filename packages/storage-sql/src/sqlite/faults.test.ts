@@ -1,6 +1,6 @@
 import { copyFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs'
 import { backup, DatabaseSync } from 'node:sqlite'
-import { recordingLogger } from '@reconcilekit/core/testing'
+import { fakeClock, recordingLogger } from '@reconcilekit/core/testing'
 import { Widget } from '@reconcilekit/storage/testing'
 import { killTrial, limitFileSize, restoreTrial, shortLivesTrial } from '@reconcilekit/store-trials'
 import { describe, expect, it } from 'vitest'
@@ -111,8 +111,8 @@ describe('a file in use', () => {
   }
 
   async function inUse() {
-    const path = tempFile()
-    const storage = await closedAfterTest(sqliteStorage({ path, logger: recordingLogger() }))
+    const [path, clock] = [tempFile(), fakeClock()]
+    const storage = await closedAfterTest(sqliteStorage({ path, clock, logger: recordingLogger() }))
     // File times are coarse, and these tests are quicker than any person.
     const age = () => utimesSync(path, 1, 1)
     age()
@@ -122,7 +122,7 @@ describe('a file in use', () => {
         reason: 'FileReplaced',
         message: expect.stringContaining(message),
       })
-    return { path, storage, age, expectStop }
+    return { path, storage, clock, age, expectStop }
   }
 
   it.each(Object.keys(backups))('stops when a backup by %s lands after a change of schema', async (method) => {
@@ -154,6 +154,14 @@ describe('a file in use', () => {
     const { path, expectStop } = await inUse()
     rmSync(path + suffix)
     await expectStop(`${suffix} was deleted`)
+  })
+
+  it('stops when its -wal file was deleted and made anew while it was idle', async () => {
+    const { path, clock, expectStop } = await inUse()
+    rmSync(`${path}-wal`)
+    writeFileSync(`${path}-wal`, '')
+    await clock.advance(1000)
+    await expectStop('-wal was deleted')
   })
 
   it('loses nothing to a plain copy of itself from after the last checkpoint', async () => {

@@ -1,7 +1,7 @@
 import { type BigIntStats, existsSync, statSync } from 'node:fs'
 import type * as Sqlite from 'node:sqlite'
 import { pathToFileURL } from 'node:url'
-import { type Logger, UnavailableError } from '@reconcilekit/core'
+import { type Environment, UnavailableError } from '@reconcilekit/core'
 import type { Tables } from '../format.ts'
 import { codeOf, codes } from './codes.ts'
 
@@ -17,6 +17,12 @@ const noStore: Marks = { schema: -1, head: 0 }
 /** One is not enough: a copy can set the modification time, and can end within the tick in which it began. */
 const stampFields = ['mtimeNs', 'ctimeNs', 'size'] as const
 
+/**
+ * How often the companions are checked to be the same files, and not only to exist. Once their times have been asked
+ * for, Linux keeps finer ones, and the next flush has to write the inode too.
+ */
+const identifyMs = 1000
+
 export interface GuardOptions {
   readonly sqlite: typeof Sqlite
   /** A connection that has read the file in WAL mode, and so keeps SQLite from deleting its companions. */
@@ -24,7 +30,7 @@ export interface GuardOptions {
   readonly path: string
   readonly realPath: string
   readonly tables: Tables
-  readonly logger: Logger
+  readonly environment: Environment
 }
 
 /**
@@ -34,7 +40,9 @@ export interface GuardOptions {
  */
 export class FileGuard {
   readonly #options: GuardOptions
-  readonly #opened: Readonly<Record<'main' | 'shm', BigIntStats | undefined>>
+  readonly #opened: BigIntStats | undefined
+  readonly #companions: ReadonlyMap<string, BigIntStats | undefined>
+  #identifyAt = -Infinity
   /** The main file as it was when last found to fit. */
   #judged: BigIntStats | undefined
   /** Those of the main file alone, without the -wal file. */
@@ -43,16 +51,20 @@ export class FileGuard {
 
   constructor(options: GuardOptions) {
     this.#options = options
-    this.#opened = { main: stat(options.path), shm: stat(`${options.realPath}-shm`) }
+    this.#opened = stat(options.path)
+    const companions = [`${options.realPath}-wal`, `${options.realPath}-shm`]
+    this.#companions = new Map(companions.map((path) => [path, stat(path)]))
     this.checkMainFile()
   }
 
   check(): void {
     this.checkMainFile()
-    const { realPath } = this.#options
-    // Asking for the -wal file's times would make its next flush write the inode too.
-    if (!existsSync(`${realPath}-wal`)) this.#fail(`${realPath}-wal was deleted or moved`)
-    if (!isSameFile(stat(`${realPath}-shm`), this.#opened.shm)) this.#fail(`${realPath}-shm was deleted or moved`)
+    const now = this.#options.environment.clock.monotonic()
+    const thorough = now >= this.#identifyAt
+    if (thorough) this.#identifyAt = now + identifyMs
+    for (const [path, opened] of this.#companions) {
+      if (!(thorough ? isSameFile(stat(path), opened) : existsSync(path))) this.#fail(`${path} was deleted or moved`)
+    }
   }
 
   /** It never throws SQLite's own errors, so it can follow a commit that must not be tried again. */
@@ -60,7 +72,7 @@ export class FileGuard {
     if (this.#failure) throw this.#failure
     const { path } = this.#options
     const now = stat(path) ?? this.#fail(`${path} was deleted or moved`)
-    if (!isSameFile(now, this.#opened.main)) this.#fail(`${path} was replaced`)
+    if (!isSameFile(now, this.#opened)) this.#fail(`${path} was replaced`)
     if (stampFields.every((field) => now[field] === this.#judged?.[field])) return
     let fits: boolean
     try {
@@ -133,7 +145,7 @@ export class FileGuard {
       "To restore a backup, use SQLite's backup API, or else stop every process that uses the file, " +
       'delete it with its -wal and -shm files, and copy the backup there'
     this.#failure = new UnavailableError(`${what} while in use. ${advice}`, { reason: 'FileReplaced' })
-    this.#options.logger.error({ err: this.#failure }, 'The store has stopped working')
+    this.#options.environment.logger.error({ err: this.#failure }, 'The store has stopped working')
     throw this.#failure
   }
 }

@@ -2,7 +2,7 @@ import { copyFileSync, readFileSync, statSync, symlinkSync, writeFileSync } from
 import { DatabaseSync } from 'node:sqlite'
 import { inspect } from 'node:util'
 import { InvalidError, UnsupportedError } from '@reconcilekit/core'
-import { fakeClock } from '@reconcilekit/core/testing'
+import { fakeClock, recordingLogger } from '@reconcilekit/core/testing'
 import { testStorage, Widget } from '@reconcilekit/storage/testing'
 import { checkCompactedFixture, checkFixture } from '@reconcilekit/store-trials'
 import { describe, expect, it, onTestFinished } from 'vitest'
@@ -143,6 +143,32 @@ describe('a file that another connection has locked', () => {
     other.exec('COMMIT')
     await Promise.all([writing, clock.advance(10)])
     expect(await names(storage)).toEqual(['a', 'b'])
+  })
+
+  it('fails a later batch of compaction, which the next round makes up', async () => {
+    const [path, clock, logger] = [tempFile(), fakeClock(), recordingLogger()]
+    const floor = () => execute(path, 'SELECT floor FROM reconcilekit_meta')
+    const filling = await open(path, { historyMs: Infinity })
+    await Promise.all(Array.from({ length: 700 }, (_, index) => put(filling, `n${index}`)))
+    const other = new DatabaseSync(path)
+    onTestFinished(() => other.close())
+    let lockAtFloor = 501
+    const lockBetweenBatches = async () => {
+      if (floor() !== lockAtFloor) return
+      lockAtFloor = undefined
+      other.exec('BEGIN IMMEDIATE')
+    }
+    const storage = await open(path, { clock: { ...clock, yield: lockBetweenBatches }, logger })
+    await put(storage, 'a')
+    await clock.advance(300_000)
+
+    await Promise.all([put(storage, 'b'), clock.advance(10_010)])
+    expect(floor()).toBe(501)
+    expect(logger.problems.map(({ fields }) => fields.err.message)).toEqual([expect.stringMatching(/locked for 10 s/)])
+    other.exec('COMMIT')
+    await clock.advance(10_000)
+    await Promise.all([put(storage, 'c'), clock.advance(0)])
+    expect(floor()).toBeGreaterThan(700)
   })
 
   it('fails all waiting writes after ten seconds, and takes new ones later', async () => {
