@@ -4,9 +4,10 @@ import { type Dialect, type Query, timeoutMs } from '../dialect.ts'
 import type { Tables } from '../format.ts'
 import { freedRows, headToken, metaRow, newestOf, raiseFloor, type SnapshotRow } from '../statements.ts'
 import { topicOf } from '../wakeups.ts'
-import { lockTimeout } from './schema.ts'
+import { completeTables, lockTimeout } from './schema.ts'
 
 const serializationFailure = '40001'
+const undefinedFunction = '42883'
 const keysPerRead = 32
 
 export function postgresStatements(
@@ -46,7 +47,15 @@ export function postgresStatements(
     newest: (key) => reads.add(key),
     async append(commits) {
       const json = JSON.stringify(commits.map((commit) => ({ ...commit, topic: topicOf(commit.key) })))
-      const [row] = await query<{ sequences: string | null }>(`SELECT ${tables.prefix}_append($1) AS sequences`, [json])
+      const call = (): Promise<{ sequences: string | null }[]> =>
+        query(`SELECT ${tables.prefix}_append($1) AS sequences`, [json])
+      const [row] = await call().catch(async (error: StorageError) => {
+        if (error.reason !== undefinedFunction) throw error
+        // While the tables are missing too, a restore is under way, and the write must fail as one to try again.
+        await query(`SELECT FROM ${tables.meta}, ${tables.log} LIMIT 0`)
+        await completeTables(query, tables)
+        return call()
+      })
       return row!.sequences === null ? undefined : (JSON.parse(row!.sequences) as (number | null)[])
     },
     async moveFloor(from, to) {

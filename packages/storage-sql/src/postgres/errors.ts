@@ -8,6 +8,8 @@ export function explain(thrown: unknown): StorageError {
   if (thrown instanceof StorageError) return thrown
   const { message, code: reason, severity } = toError(thrown) as Error & { code?: string; severity?: string }
   const text = `PostgreSQL: ${message || reason}`
+  // The driver has no code for this.
+  if (/client password must be a/.test(message)) return new ForbiddenError('PostgreSQL needs a password, and got none')
   if (reason?.startsWith('28') || reason === '42501') return new ForbiddenError(text, { reason })
   return new UnavailableError(text, { reason, unreachable: severity === undefined })
 }

@@ -6,8 +6,8 @@ import { testStorage, Widget } from '@reconcilekit/storage/testing'
 import { checkCompactedFixture, checkFixture, shortLivesTrial, until } from '@reconcilekit/store-trials'
 import { startPostgres, startRelay } from '@reconcilekit/test-servers'
 import pg from 'pg'
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest'
-import { closedAfterTest, names, postgresAddress, put, ref, watching } from '../../test/helpers.ts'
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest'
+import { closedAfterTest, names, postgresAddress, put, ref, tempFile, watching } from '../../test/helpers.ts'
 import { testRevisionLog } from '../../test/log-suite.ts'
 import { postgresStorage } from '../index.ts'
 
@@ -121,6 +121,33 @@ describe('opening', () => {
     const storage = await open({ url })
     await put(storage, 'b')
     expect(await names(storage)).toEqual(['a', 'b'])
+  })
+
+  it('puts it back while running too, but not before a restore has brought the tables', async () => {
+    const { url, sql } = await newSchema()
+    const storage = await open({ url, historyMs: Infinity })
+    const create = () => storage.create(Widget, { metadata: ref('a') })
+    await sql('DROP FUNCTION reconcilekit_append; ALTER TABLE reconcilekit_log RENAME TO pending')
+    await expect(create()).rejects.toThrow(UnavailableError)
+    expect(await sql("SELECT to_regproc('reconcilekit_append')")).toBeNull()
+    await sql('ALTER TABLE pending RENAME TO reconcilekit_log')
+    await create()
+    expect(await names(storage)).toEqual(['a'])
+  })
+
+  it('says that a password is missing, and leaves no connection open', async () => {
+    vi.stubEnv('PGPASSWORD', undefined).stubEnv('PGPASSFILE', tempFile('absent'))
+    onTestFinished(() => vi.unstubAllEnvs())
+    const relay = await relayTo(server.url)
+    await expect(open({ url: edited(relay.url, { password: '' }) })).rejects.toMatchObject({
+      name: 'ForbiddenError',
+      message: 'PostgreSQL needs a password, and got none',
+    })
+    await until('the connection to close', () => relay.connections.open === 0)
+  })
+
+  it('fails on a port that is no number, instead of hanging', async () => {
+    await expect(open({ url: edited(server.url, { search: 'port=abc' }) })).rejects.toThrow(/port/i)
   })
 
   it('works for a role that may only use existing tables', async () => {
@@ -262,6 +289,24 @@ describe('a link that stays open but goes silent', () => {
     await storage.close()
     expect([await watch, await read]).toEqual([undefined, 'The storage is closed'])
   })
+})
+
+it('piles up no connections over many restarts of a watch', async () => {
+  const { url, sql, schema } = await newSchema()
+  const relay = await relayTo(url)
+  const storage = await open({ pool: newPool(relay.url, { max: 1, idleTimeoutMillis: 0 }) })
+  const { revision: after } = await storage.list(Widget)
+  const listeners = `SELECT count(*) FROM pg_stat_activity WHERE application_name = '${schema}' AND query LIKE 'LISTEN%'`
+  const listening = (count) => until(`${count} to listen`, async () => Number(await sql(listeners)) === count)
+  for (let restart = 0; restart < 10; restart++) {
+    const stop = new AbortController()
+    const watch = Array.fromAsync(storage.watch(Widget, { after, signal: stop.signal }))
+    await listening(1)
+    stop.abort()
+    await Promise.all([watch, listening(0)])
+  }
+  await until('the last listener to go', () => relay.connections.open <= 1)
+  expect(relay.connections.open).toBe(1)
 })
 
 it('stays small when short-lived processes do the writing', async () => {

@@ -1,12 +1,13 @@
 import { environment, importPeer } from '@reconcilekit/core'
 import { type BackendStorage, backendStorage } from '@reconcilekit/storage'
 import type { Pool } from 'pg'
-import { type Dialect, timeoutMs } from '../dialect.ts'
+import type { Dialect } from '../dialect.ts'
 import { type SqlStorageOptions, tablesOf } from '../format.ts'
 import { RevisionLog } from '../revision-log.ts'
 import { Connections, type PostgresPool } from './connections.ts'
 import { postgresStatements } from './dialect.ts'
 import { listeningDoorbell } from './doorbell.ts'
+import { ownPool } from './own-pool.ts'
 import { prepareTables } from './schema.ts'
 import { checkUrl } from './url.ts'
 
@@ -40,14 +41,7 @@ export async function postgresStorage(options: PostgresStorageOptions): Promise<
   const surroundings = environment(options)
   const { default: pg } = await importPeer('pg', 'PostgreSQL', () => import('pg'))
 
-  const pool =
-    given ??
-    new pg.Pool({
-      connectionString,
-      fallback_application_name: 'reconcilekit',
-      connectionTimeoutMillis: timeoutMs,
-      allowExitOnIdle: true,
-    }).on('error', () => {}) // A connection can still fail while the pool is ending.
+  const pool = given ?? ownPool(pg, connectionString!)
   const connections = new Connections(pool, surroundings)
   const dialect: Dialect = {
     ...postgresStatements(connections.query, tables, surroundings),

@@ -62,11 +62,6 @@ function createAppend(tables: Tables): string {
 
 /** Checks the store, or creates it. Opening one that exists needs no right to create anything. */
 export async function prepareTables(query: Query, tables: Tables, random: () => number): Promise<void> {
-  const columns = (): Promise<Column[]> => query(columnsSql, [tables.meta, tables.log])
-  const create = async (sql: string): Promise<void> => {
-    await query(sql).catch((error: StorageError) => (duplicates.has(error.reason) ? [] : Promise.reject(error)))
-  }
-
   const [server] = await query<{ encoding: string; standby: string }>(
     "SELECT current_setting('server_encoding') AS encoding, pg_is_in_recovery()::text AS standby",
   )
@@ -75,11 +70,23 @@ export async function prepareTables(query: Query, tables: Tables, random: () => 
     throw new UnsupportedError(`The database's encoding must be UTF8, not ${server!.encoding}`)
   }
 
-  if ((await columns()).length === 0) {
-    await create(createTables(tables, { integer: 'bigint', byteOrder: '"C"' }, newToken(random)) + createAppend(tables))
+  if ((await query(columnsSql, [tables.meta, tables.log])).length === 0) {
+    const types = { integer: 'bigint', byteOrder: '"C"' }
+    await create(query, createTables(tables, types, newToken(random)) + createAppend(tables))
   }
-  await checkTables(tables, await columns(), query)
-  // A dump of chosen tables leaves the function out.
+  await completeTables(query, tables)
+}
+
+/**
+ * Checks the tables, and adds the function if a dump of them alone left it out. A whole dump brings the function before
+ * the tables, so this never gets in its way.
+ */
+export async function completeTables(query: Query, tables: Tables): Promise<void> {
+  await checkTables(tables, await query<Column>(columnsSql, [tables.meta, tables.log]), query)
   const missing = await query('SELECT WHERE to_regprocedure($1) IS NULL', [`${tables.prefix}_append(jsonb)`])
-  if (missing.length > 0) await create(createAppend(tables))
+  if (missing.length > 0) await create(query, createAppend(tables))
+}
+
+async function create(query: Query, sql: string): Promise<void> {
+  await query(sql).catch((error: StorageError) => (duplicates.has(error.reason) ? [] : Promise.reject(error)))
 }

@@ -14,6 +14,8 @@ it.each([
   'postgres://ada:hunter2 x@db.invalid/shop',
   'postgres://ada:hunter2@[::1/shop',
   'postgres://db.invalid/shop&password=hunter2',
+  'postgres://db.invalid/shop?user=ada;password=hunter2',
+  'postgres://db.invalid/shop?sslrootcert=ca.pem?password=hunter2',
   'postgres:///ada:hunter2@db.invalid',
   'postgres:/ada:hunter2@db.invalid',
   '"postgres://ada:hunter2@db.invalid"',
@@ -37,6 +39,7 @@ it.each([
   'postgres://ada:p@ss=:@db.invalid/shop',
   'postgres://ada:pass@/shop?host=/run/postgresql',
   'postgres:///shop',
+  'postgres:///shop?password=a;b&sslpassword=c',
 ])('accepts %s, also as read from a file', (url) => {
   expect(checkUrl(`\ufeff${url}\r\n`)).toBe(url)
 })

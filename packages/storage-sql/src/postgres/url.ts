@@ -10,6 +10,7 @@ export function checkUrl(given: unknown): string {
   // The host may be left out, for a socket that the query names.
   const parses = URL.canParse(`postgres://${authority.replace(/@$/, '@host')}`)
   if (!parses || /[#\s]/.test(url) || /[@=:]/.test(path) || query.includes('@') || !decodes(url)) fail(escaping)
+  if (/.[?;,]\w*password=/i.test(query)) fail('Join its parameters with &')
   return url
 }
 
