@@ -175,7 +175,7 @@ export class Ledger<K> {
 
   #setAlarm(entry: Entry<K>, purpose: Purpose, at: number, priority: number): void {
     this.#clearAlarm(entry, purpose)
-    const alarm = { rank: at, slot: 0, arrival: 0, entry, purpose, priority }
+    const alarm = { rank: at, arrival: 0, removed: false, entry, purpose, priority }
     entry.alarms ??= { rerun: undefined, delayedAdd: undefined, debounce: undefined }
     entry.alarms[purpose] = alarm
     this.#alarms.add(alarm)

@@ -84,7 +84,7 @@ export class Line<M extends Member<M>> {
       front.ahead = member
     } else {
       member.ahead = member.behind = member
-      level = { rank: 0 - member.priority, slot: 0, arrival: 0, front: member }
+      level = { rank: 0 - member.priority, arrival: 0, removed: false, front: member }
       if (this.#openLevels.size === mostOpenLevels) this.#openLevels.clear()
       this.#openLevels.set(member.priority, level)
       this.#ranking.add(level)
