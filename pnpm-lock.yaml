@@ -425,9 +425,6 @@ importers:
       '@reconcilekit/storage-etcd':
         specifier: workspace:^
         version: link:../storage-etcd
-      '@reconcilekit/storage-kubernetes':
-        specifier: workspace:^
-        version: link:../storage-kubernetes
       '@reconcilekit/test-servers':
         specifier: workspace:^
         version: link:../test-servers
