@@ -28,3 +28,8 @@ export async function main(name: string, program: (signal: AbortSignal) => Promi
     if (!signal.aborted || thrown !== signal.reason) report(toError(thrown))
   })
 }
+
+/** As with kubectl, `-o=json` is `-o json`. parseArgs keeps the sign. */
+export function withoutEquals(value: string): string {
+  return value.replace(/^=/, '')
+}

@@ -2,7 +2,7 @@ import { parseArgs } from 'node:util'
 import { setFlagsFromString } from 'node:v8'
 import { run, runOnce } from '@reconcilekit/controller'
 import { type LogLevel, stderrLogger, toError } from '@reconcilekit/core'
-import { main, parseLease, parseStore, storeForms, UsageError } from 'examples-common'
+import { main, parseLease, parseStore, storeForms, UsageError, withoutEquals } from 'examples-common'
 import { endpointsControllers } from './controllers.ts'
 
 // V8 would let its young generation grow to 128 MiB, which is more than all the caches, and its old one fourfold.
@@ -95,9 +95,4 @@ function oneOf<const Choice extends string>(option: string, value: string, choic
   const choice = choices.find((one) => one === withoutEquals(value))
   if (choice) return choice
   throw new UsageError(`${option} takes one of ${choices.join(', ')}, got ${JSON.stringify(value)}`)
-}
-
-/** As with kubectl, `-o=json` is `-o json`. */
-function withoutEquals(value: string): string {
-  return value.replace(/^=/, '')
 }

@@ -3,7 +3,7 @@ import { parseArgs } from 'node:util'
 import { run } from '@reconcilekit/controller'
 import { stderrLogger } from '@reconcilekit/core'
 import { loadManifests, parseManifests } from '@reconcilekit/storage/manifests'
-import { main, parseStore, storeForms, UsageError } from 'examples-common'
+import { main, parseStore, storeForms, UsageError, withoutEquals } from 'examples-common'
 import { serviceController } from './controller.ts'
 import { Node, Service } from './kinds.ts'
 import { loopbackProvider } from './loopback/provider.ts'
@@ -47,8 +47,7 @@ await main('load-balancer', async (signal) => {
   if (values.filename.length > 0 && store.scheme === 'kubernetes') {
     throw new UsageError('-f does not write to Kubernetes: use "kubectl apply -f"')
   }
-  // Like kubectl, it takes -f=FILE, where parseArgs keeps the sign.
-  const names = values.filename.map((name) => name.replace(/^=/, ''))
+  const names = values.filename.map(withoutEquals)
   const files = await Promise.all(names.map(async (name) => ({ name, content: await readFile(name) })))
   const manifests = files.flatMap((file) => parseManifests(file, { kinds: [Service, Node], fields }))
 
