@@ -103,11 +103,11 @@ export class Roster {
     return Math.min(this.#listedAt + assumedTtlMs, ...times) - this.#clock.monotonic()
   }
 
-  /** Changes when a Lease comes, goes, falls overdue or first proves to be alive, but not with later renewals. */
+  /** Changes when a held Lease comes, goes, falls overdue or first proves to be alive, but not with later renewals. */
   get signature(): string {
-    const parts = [...this.#entries.values()].map(
-      ({ lease, proven, suspect }) => `${lease.metadata.uid} ${proven} ${suspect}`,
-    )
+    const parts = [...this.#entries.values()]
+      .filter(({ lease }) => lease.spec?.holderIdentity)
+      .map(({ lease, proven, suspect }) => `${lease.metadata.uid} ${proven} ${suspect}`)
     return parts.sort().join()
   }
 

@@ -130,3 +130,24 @@ it('takes no change that may be older than the duration as a sign of life', asyn
   await clock.advance(100_000)
   expect(await observer.list({ known: [] })).toEqual([])
 })
+
+it.each(['create', 'update'])('stays removed when an abandoned %s lands afterwards', async (verb) => {
+  const { clock, storage, connect } = group()
+  const [member, observer] = [connect(), connect()]
+  const giveUp = new AbortController()
+  let late
+  member.through.intercept = async (call) => {
+    if (call.verb !== verb) return call.perform()
+    late = call
+    giveUp.abort(new Error('Too slow'))
+    throw giveUp.signal.reason
+  }
+  await observer.list()
+  await expect(member.renew('a', { ...ttl, signal: giveUp.signal })).rejects.toThrow('Too slow')
+  await Promise.allSettled([member.remove('a')])
+  await Promise.allSettled([late.perform()])
+  expect(await observer.list()).toEqual([])
+  await clock.advance(ttl.ttlMs)
+  await observer.list()
+  expect((await storage.list(Lease)).items).toEqual([])
+})

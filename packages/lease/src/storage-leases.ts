@@ -75,21 +75,25 @@ class StorageLeases implements LeaseStore {
     const ref = this.#refOf(member)
     const leaseDurationSeconds = toLeaseSeconds('ttlMs', checkNumber('ttlMs', ttlMs, 'a positive number'))
     for (let attempt = 0; attempt < 5; attempt++) {
-      const held = await this.#contact(() => storage.get(Lease, ref, { signal }))
-      // A write that changes nothing would go unseen.
-      const now = this.#clock.now()
-      const renewTime = formatMicroTime(formatMicroTime(now) === held?.spec?.renewTime ? now + 1 : now)
-      const metadata = { ...held?.metadata, ...ref, labels: { ...held?.metadata.labels, [groupLabel]: group } }
-      const acquireTime = (this.#renewed.has(member) && held?.spec?.acquireTime) || renewTime
-      const spec = { ...held?.spec, holderIdentity: member, leaseDurationSeconds, acquireTime, renewTime }
-      const verb = held ? 'update' : 'create'
+      const found = await this.#contact(() => storage.get(Lease, ref, { signal }))
+      const labels = { ...found?.metadata.labels, [groupLabel]: group }
+      let held = found
       try {
-        this.#roster.sawWrite(await this.#contact(() => storage[verb](Lease, { metadata, spec }, { signal })))
+        // A create cannot be conditional, and might land after a removal. So only an update names the holder.
+        const vacant = { metadata: { ...ref, labels }, spec: { leaseDurationSeconds } }
+        held ??= await this.#contact(() => storage.create(Lease, vacant, { signal }))
+        // A write that changes nothing would go unseen.
+        const now = this.#clock.now()
+        const renewTime = formatMicroTime(formatMicroTime(now) === held.spec?.renewTime ? now + 1 : now)
+        const acquireTime = (this.#renewed.has(member) && held.spec?.acquireTime) || renewTime
+        const spec = { ...held.spec, holderIdentity: member, leaseDurationSeconds, acquireTime, renewTime }
+        const renewed = { metadata: { ...held.metadata, labels }, spec }
+        this.#roster.sawWrite(await this.#contact(() => storage.update(Lease, renewed, { signal })))
         this.#renewed.add(member)
-        if (!held || this.#rollCallEndsAt === Infinity) this.#callRoll()
+        if (!found || memberOf(found) === '' || this.#rollCallEndsAt === Infinity) this.#callRoll()
         return
       } catch (error) {
-        if (!lostRace(error, verb)) throw error
+        if (!lostRace(error, held ? 'update' : 'create')) throw error
       }
     }
     throw new ConflictError(`The lease of ${member} kept changing while it was being renewed`)
