@@ -4,6 +4,7 @@ import {
   environment,
   type Environment,
   keyOf,
+  notAStorage,
   type ObjectRef,
   onAbort,
   type Storage,
@@ -192,9 +193,7 @@ function checkArguments(controllers: readonly Controller[], { storage, drainTime
   if (!Array.isArray(controllers) || !controllers.every((one: Controller) => one?.uses)) {
     throw new TypeError('Expected a list of controllers, each made by controller()')
   }
-  if (!storage?.capabilities) {
-    throw new TypeError(`storage must be a Storage${storage instanceof Promise ? ', not a promise: await it' : ''}`)
-  }
+  if (!storage?.capabilities) throw notAStorage(storage)
   if (drainTimeoutMs !== undefined) checkNumber('drainTimeoutMs', drainTimeoutMs, 'zero or more')
   const names = controllers.map(({ name }: Controller) => name)
   const repeated = names.find((name, i) => names.indexOf(name) < i)

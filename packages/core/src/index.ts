@@ -56,7 +56,7 @@ export {
   trim,
   type Trimmed,
 } from './objects.ts'
-export { checkNumber, checkSpelling, environment, type Environment } from './options.ts'
+export { checkNumber, checkSpelling, environment, type Environment, notAStorage } from './options.ts'
 export { importPeer } from './peers.ts'
 export {
   checkLimit,

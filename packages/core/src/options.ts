@@ -42,3 +42,8 @@ export function checkSpelling(options: object, known: readonly string[]): void {
     if (meant) throw new TypeError(`There is no option "${given}": did you mean "${meant}"?`)
   }
 }
+
+/** The error for a `storage` option that is none. Loops that outlive every failure would retry that mistake for ever. */
+export function notAStorage(given: unknown): TypeError {
+  return new TypeError(`storage must be a Storage${given instanceof Promise ? ', not a promise: await it' : ''}`)
+}

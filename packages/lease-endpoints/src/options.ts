@@ -5,6 +5,7 @@ import {
   InvalidError,
   isDnsLabel,
   type LeaseStore,
+  notAStorage,
   type Storage,
 } from '@reconcilekit/core'
 import { type AddressPolicy, type EndpointPort, Endpoints, parseAddress } from '@reconcilekit/endpoints'
@@ -34,9 +35,7 @@ export function checkOptions(options: LeaseEndpointsOptions): {
 } {
   const { storage, namespace, name, ready } = options
   checkSpelling(options, ['ready', 'leases'])
-  if (!storage?.capabilities) {
-    throw new TypeError(`storage must be a Storage${storage instanceof Promise ? ', not a promise: await it' : ''}`)
-  }
+  if (!storage?.capabilities) throw notAStorage(storage)
   if (ready !== undefined && typeof ready !== 'function') throw new TypeError('ready must be a function')
   checkRef(Endpoints, { namespace, name })
   if (!isDnsLabel(name)) {

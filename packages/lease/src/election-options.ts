@@ -9,10 +9,10 @@ import {
   isDnsSubdomain,
   keyOf,
   type ObjectRef,
+  notAStorage,
   type Storage,
   withFields,
 } from '@reconcilekit/core'
-import { checkStorage } from './check-storage.ts'
 import { Lease, toLeaseSeconds } from './lease.ts'
 
 export interface LeaderElectionOptions extends Partial<Environment> {
@@ -46,7 +46,7 @@ export function electionSettings(options: LeaderElectionOptions): ElectionSettin
   const { storage, namespace, name, leaseDurationMs = 15_000, renewDeadlineMs = 10_000, retryPeriodMs = 2000 } = options
   const { clock, logger, random } = environment(options)
   const ref = { namespace, name }
-  checkStorage(storage)
+  if (typeof storage?.get !== 'function') throw notAStorage(storage)
   checkSpelling(options, ['identity', 'leaseDurationMs', 'renewDeadlineMs', 'retryPeriodMs'])
   checkRef(Lease, ref)
   if (!isDnsSubdomain(name)) {

@@ -11,6 +11,7 @@ import {
   InvalidError,
   isDnsLabel,
   type LeaseStore,
+  notAStorage,
   NotFoundError,
   type ObjectRef,
   onAbort,
@@ -21,7 +22,6 @@ import {
   UnavailableError,
 } from '@reconcilekit/core'
 import { Alarm } from './alarm.ts'
-import { checkStorage } from './check-storage.ts'
 import { formatMicroTime, Lease, lostRace, toLeaseSeconds } from './lease.ts'
 import { Roster } from './roster.ts'
 
@@ -44,7 +44,7 @@ const rollCallMs = 500
  */
 export function storageLeases(options: StorageLeasesOptions): Required<LeaseStore> {
   const { storage, namespace, group } = options
-  checkStorage(storage)
+  if (typeof storage?.get !== 'function') throw notAStorage(storage)
   if (typeof group !== 'string' || !isDnsLabel(group)) {
     throw new InvalidError(`${JSON.stringify(group)} is not a group name: use up to 63 of a-z, 0-9 and "-"`)
   }
