@@ -849,9 +849,6 @@ importers:
       '@reconcilekit/core':
         specifier: workspace:^
         version: link:../core
-      p-queue:
-        specifier: ^10.0.0
-        version: 10.0.0
 
 packages:
 

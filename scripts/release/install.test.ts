@@ -61,7 +61,7 @@ it('an install of the workqueue alone brings no Kubernetes or database client', 
   const folder = folderFor('workqueue')
   newProject(folder, [scoped['@reconcilekit/workqueue'], scoped['@reconcilekit/core']])
   const installed = readdirSync(join(folder, 'node_modules')).filter((name) => !name.startsWith('.'))
-  expect(installed).toEqual(['@reconcilekit', 'p-queue', 'yaml'])
+  expect(installed).toEqual(['@reconcilekit', 'yaml'])
 })
 
 it('the root package offers every entry of every package, and has their version and dependencies', () => {

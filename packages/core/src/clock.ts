@@ -10,6 +10,8 @@ export interface Clock {
   setTimer(delayMs: number, callback: () => void): () => void
   /** Lets waiting I/O run, between the steps of a long computation. */
   yield(): Promise<void>
+  /** How many milliseconds the process has spent waiting for I/O or a timer. Without it, long work yields more often. */
+  idle?(): number
 }
 
 /** Node runs a timer with a longer delay at once. */
@@ -19,17 +21,17 @@ export const systemClock: Clock = {
   now: () => Date.now(),
   monotonic: () => performance.now(),
   setTimer(delayMs, callback) {
-    let timer: NodeJS.Timeout
-    const arm = (leftMs: number): void => {
-      timer =
-        leftMs > longestTimerMs
-          ? setTimeout(arm, longestTimerMs, leftMs - longestTimerMs)
-          : setTimeout(callback, Math.max(0, Math.ceil(leftMs)))
+    if (!(delayMs > longestTimerMs)) {
+      const timer = setTimeout(callback, Math.max(0, Math.ceil(delayMs)))
+      return () => clearTimeout(timer)
     }
-    arm(delayMs)
-    return () => clearTimeout(timer)
+    let cancel = systemClock.setTimer(longestTimerMs, () => {
+      cancel = systemClock.setTimer(delayMs - longestTimerMs, callback)
+    })
+    return () => cancel()
   },
   yield: () => setImmediate(),
+  idle: () => performance.nodeTiming.idleTime,
 }
 
 /** Waits for `delayMs`, or until `signal` aborts. It never rejects: a loop checks its signal afterwards. */

@@ -5,13 +5,20 @@ const needsEscape = /^$|[%/\p{Cc}\p{Cs}]/u
 const allToEscape = new RegExp(needsEscape, 'gu')
 const escapes = /^%$|%(2[5F]|[0189][\dA-F]|7F|D[89A-F][\dA-F]{2})/g
 
+/** One event or call looks an object up in several maps, and a string that was just used is already hashed. */
+const last: { namespace: string | undefined; name: string; key: string } = { namespace: '', name: '', key: '%' }
+
 /**
  * `namespace/name`, or `name` for a cluster-scoped object. In a polled kind's name, "%", "/" and control characters
  * are percent-encoded, and the empty name is "%".
  */
 export function keyOf({ namespace, name }: ObjectRef): string {
+  if (name === last.name && namespace === last.namespace) return last.key
   const escaped = needsEscape.test(name) ? name.replace(allToEscape, escape) : name
-  return namespace ? `${namespace}/${escaped}` : escaped
+  last.namespace = namespace
+  last.name = name
+  // V8 keeps the result of `+` in pieces, which makes every comparison slow. That of `join` is whole.
+  return (last.key = namespace ? [namespace, escaped].join('/') : escaped)
 }
 
 export function parseKey(key: string): ObjectRef {

@@ -17,12 +17,19 @@ export const silentLogger: Logger = { debug: ignore, info: ignore, warn: ignore,
 export function stderrLogger(level: LogLevel = 'info'): Logger {
   const threshold = levels.indexOf(level)
   if (threshold < 0) throw new RangeError(`The log level must be one of ${levels.join(', ')}, got "${level}"`)
-  return makeLogger((at) => (levels.indexOf(at) < threshold ? ignore : writeEntry.bind(undefined, at)))
+  const method = (at: LogLevel): Logger[LogLevel] =>
+    levels.indexOf(at) < threshold ? ignore : writeEntry.bind(undefined, at)
+  return { debug: method('debug'), info: method('info'), warn: method('warn'), error: method('error') }
 }
 
 /** A logger that adds `bound` to the fields of every entry. */
 export function withFields(logger: Logger, bound: Record<string, unknown>): Logger {
-  return makeLogger((level) => (fields, message) => logger[level](mergeFields(bound, fields), message))
+  return {
+    debug: (fields, message) => logger.debug(mergeFields(bound, fields), message),
+    info: (fields, message) => logger.info(mergeFields(bound, fields), message),
+    warn: (fields, message) => logger.warn(mergeFields(bound, fields), message),
+    error: (fields, message) => logger.error(mergeFields(bound, fields), message),
+  }
 }
 
 function mergeFields(bound: Record<string, unknown>, fields: Record<string, unknown>): Record<string, unknown> {
@@ -32,10 +39,6 @@ function mergeFields(bound: Record<string, unknown>, fields: Record<string, unkn
     // A getter threw. The logger can still print the other fields.
     return { bound, fields }
   }
-}
-
-function makeLogger(method: (level: LogLevel) => Logger[LogLevel]): Logger {
-  return { debug: method('debug'), info: method('info'), warn: method('warn'), error: method('error') }
 }
 
 function writeEntry(level: LogLevel, fields: Record<string, unknown>, message: string): void {

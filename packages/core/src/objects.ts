@@ -168,9 +168,16 @@ export type Trimmed<T = unknown> = Stored<T> & { readonly metadata: { readonly t
 export function trim<T extends object>(whole: StoredObject, part: T): Trimmed<T> {
   const { name, namespace, uid, resourceVersion, creationTimestamp } = whole.metadata
   const own = (part as { metadata?: ObjectMeta }).metadata
-  const identity = { name, ...(namespace !== undefined && { namespace }), uid, resourceVersion, creationTimestamp }
-  const metadata = own && own !== whole.metadata ? { ...own, ...identity } : whole.metadata
-  const trimmed = { ...part, apiVersion: whole.apiVersion, kind: whole.kind, metadata: { ...metadata, trimmed: true } }
+  const metadata: Record<string, unknown> = { ...(own || whole.metadata) }
+  if (own && own !== whole.metadata) {
+    metadata.name = name
+    if (namespace !== undefined) metadata.namespace = namespace
+    metadata.uid = uid
+    metadata.resourceVersion = resourceVersion
+    metadata.creationTimestamp = creationTimestamp
+  }
+  metadata.trimmed = true
+  const trimmed = { ...part, apiVersion: whole.apiVersion, kind: whole.kind, metadata }
   return trimmed as unknown as Trimmed<T>
 }
 

@@ -118,7 +118,7 @@ export function prepareWrite(
 ): PreparedObject {
   const given: unknown = object
   if (!isRecord(given) || !isRecord(given.metadata)) throw invalidField('metadata', `${kind.kind} needs metadata`)
-  const { managedFields: _, ...metadata }: ObjectMeta & { managedFields?: unknown } = object.metadata
+  const metadata = withoutManagedFields(object.metadata)
   const name = verb === 'create' ? (metadata.name ?? metadata.generateName) : metadata.name
   checkRef(kind, { namespace: metadata.namespace, name: name ?? (needsName ? undefined : 'unnamed') })
 
@@ -126,9 +126,9 @@ export function prepareWrite(
     throw invalidField(field, `Cannot ${verb} ${describeObject(kind, metadata)}: ${problem}`)
   }
   if (isTrimmed(object)) fail('metadata.trimmed', 'it is trimmed or metadata-only, so writing it would erase the rest')
-  for (const field of ['apiVersion', 'kind'] as const) {
-    if ((given[field] ?? kind[field]) !== kind[field]) fail(field, `its ${field} is not ${kind[field]}`)
-  }
+  if ((given.apiVersion ?? kind.apiVersion) !== kind.apiVersion)
+    fail('apiVersion', `its apiVersion is not ${kind.apiVersion}`)
+  if ((given.kind ?? kind.kind) !== kind.kind) fail('kind', `its kind is not ${kind.kind}`)
   if (verb === 'update' && !metadata.resourceVersion)
     fail('metadata.resourceVersion', 'it has no metadata.resourceVersion; read it first')
   if (verb === 'create' && metadata.resourceVersion)
@@ -139,6 +139,14 @@ export function prepareWrite(
   if (!fault) return prepared
   const field = fault.path.slice(0, 8).join('.')
   return fail(field, `${field} ${fault.problem}`)
+}
+
+/** Returns `metadata` itself if it has none. */
+export function withoutManagedFields<Metadata extends object>(metadata: Metadata): Metadata {
+  if (!('managedFields' in metadata)) return metadata
+  // `delete` would turn the metadata into a slow, large dictionary.
+  const { managedFields: _, ...rest } = metadata
+  return rest as Metadata
 }
 
 /**
@@ -177,11 +185,11 @@ function invalidField(field: string, message: string): InvalidError {
 
 /** Finds what `stringifyJson` would drop, alter or throw on. An `undefined` field is simply absent. */
 function findNonJson(value: unknown, depth: number): { path: string[]; problem: string } | undefined {
-  if (value === null || typeof value === 'boolean' || typeof value === 'bigint' || Number.isFinite(value))
-    return undefined
   if (typeof value === 'string') {
     return value.isWellFormed() ? undefined : { path: [], problem: 'holds half of a surrogate pair' }
   }
+  if (value === null || typeof value === 'boolean' || typeof value === 'bigint' || Number.isFinite(value))
+    return undefined
   const isList = Array.isArray(value)
   if (!isList && Object.prototype.toString.call(value) !== '[object Object]') {
     return { path: [], problem: 'is not a JSON value' }

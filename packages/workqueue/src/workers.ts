@@ -2,14 +2,30 @@ import { TerminalError, toError } from '@reconcilekit/core'
 import { backoffMs, FailureLog, TimeSlices, TokenBucket } from '@reconcilekit/core/internal'
 import { setMaxListeners } from 'node:events'
 import { inspect } from 'node:util'
-import PQueue from 'p-queue'
-import type { Failure } from './api.ts'
-import { type Caller, findCaller, type WorkerPool } from './caller.ts'
+import type { Failure, RunContext } from './api.ts'
+import { type Caller, findCaller, type HasCaller, type WorkerPool } from './caller.ts'
 import type { KeyStates, Run } from './key-states.ts'
 import { requeueDelayOf, retryAfterOf } from './outcomes.ts'
 import type { Settings } from './settings.ts'
 
 const runOf = Symbol('run')
+
+/** A handler's second argument. Its members are all its own, so that they survive `{ ...context }`. */
+class HandlerContext<K> implements RunContext, HasCaller {
+  readonly signal: AbortSignal
+  readonly failures: number
+  readonly waitedMs: number
+  readonly [runOf]: Run<K>
+  readonly [findCaller]: (this: HandlerContext<K>) => Caller
+
+  constructor(run: Run<K>, signal: AbortSignal, caller: HandlerContext<K>[typeof findCaller]) {
+    this.signal = signal
+    this.failures = run.entry.failures
+    this.waitedMs = run.startedAt - run.dueAt
+    this[runOf] = run
+    this[findCaller] = caller
+  }
+}
 
 export interface Workers {
   /** Starts what can start. Returns when to call again, should nothing change before. */
@@ -23,70 +39,59 @@ export function createWorkers<K>(settings: Settings<K>, keys: KeyStates<K>, onCh
   const rateLimit = settings.rateLimit && new TokenBucket(settings.rateLimit)
   const slices = new TimeSlices(clock)
   const failureLog = new FailureLog(settings)
-  const pool = new PQueue({ concurrency })
   const aborter = new AbortController()
   const { signal } = aborter
   // Every running handler may listen to this one signal.
   setMaxListeners(0, signal)
   /** No run starts until the event loop has turned. */
   let isYielding = false
-  /** Set while no worker is at work. */
-  let idleSince: number | undefined
   /** For each run that waits for a rate limiter, how many of its calls do. */
   const waits = new Map<Run<K>, number>()
-  /** How many of the pool's waiting tasks are to give such a run a worker again. */
-  let resuming = 0
+  /** What rate limiters want called when a worker is free, ahead of any new run. */
+  const resuming: (() => void)[] = []
   const workerPool: WorkerPool = {
     whenFree(resume) {
-      resuming++
-      void pool.add(() => {
-        resuming--
-        resume()
-      })
+      resuming.push(resume)
+      resumeWaiting()
     },
   }
 
+  function hasFreeWorker(): boolean {
+    return keys.counts.running - keys.suspended < concurrency
+  }
+
+  function resumeWaiting(): void {
+    while (resuming.length > 0 && hasFreeWorker()) resuming.shift()!()
+  }
+
   function dispatch(): number {
-    // A task of ours that waits in the pool shows that the pool is full.
-    while (keys.ready && !isYielding && pool.size <= resuming) {
-      if (rateLimit?.hasToken(clock.monotonic()) === false) return rateLimit.nextTokenAt
-      void pool.add(work)
+    resumeWaiting()
+    while (keys.ready && !isYielding && hasFreeWorker()) {
+      const now = clock.monotonic()
+      if (rateLimit?.hasToken(now) === false) return rateLimit.nextTokenAt
+      void work(now)
     }
     return Infinity
   }
 
-  /** One task of the pool serves many keys, since a task costs several times what a key does. */
-  async function work(): Promise<void> {
-    while (keys.ready && !isYielding) {
-      const now = clock.monotonic()
-      if (rateLimit?.take(now) === false) break
-      if (idleSince !== undefined) slices.skip(now - idleSince)
-      idleSince = undefined
+  /** One worker, for as long as it finds keys. */
+  async function work(now: number): Promise<void> {
+    while (keys.ready && !isYielding && resuming.length === 0 && hasFreeWorker() && rateLimit?.take(now) !== false) {
       if (slices.step(now)) void yieldToIo()
       const run = keys.start(now)
-      const { entry } = run
-      const key = mergeBy ? entry.value! : entry.key
-      const context = {
-        signal,
-        failures: entry.failures,
-        waitedMs: now - run.dueAt,
-        [runOf]: run,
-        [findCaller]: caller,
-      }
+      const key = mergeBy ? run.entry.value! : run.entry.key
       try {
-        const result = await handle(key, context)
-        succeed(run, requeueDelayOf(result))
+        const delayMs = requeueDelayOf(await handle(key, new HandlerContext(run, signal, caller)))
+        succeed(run, (now = clock.monotonic()), delayMs)
       } catch (thrown) {
         fail(run, key, toError(thrown))
+        now = clock.monotonic()
       }
       onChange()
-      if (resuming > 0 || keys.counts.running - keys.suspended >= concurrency) break
     }
-    if (keys.counts.running === 0 && !isYielding) idleSince ??= clock.monotonic()
-    onChange()
   }
 
-  function caller(this: { readonly [runOf]: Run<K> }): Caller {
+  function caller(this: HandlerContext<K>): Caller {
     const run = this[runOf]
     // At a limiter too, added keys go ahead of retries and requeues.
     const priority = run.reason === 'add' ? run.priority : -Number.MAX_VALUE
@@ -102,8 +107,7 @@ export function createWorkers<K>(settings: Settings<K>, keys: KeyStates<K>, onCh
     waits.set(run, count + 1)
     if (count === 0) {
       keys.suspend(run, clock.monotonic())
-      // The run's task stays in the pool. It is resized later, or the next handler would start inside this one's call.
-      queueMicrotask(resizePool)
+      onChange()
     }
     return () => {
       const left = waits.get(run)
@@ -113,14 +117,7 @@ export function createWorkers<K>(settings: Settings<K>, keys: KeyStates<K>, onCh
   }
 
   function resume(run: Run<K>): void {
-    if (!waits.delete(run)) return
-    keys.resume(run, clock.monotonic())
-    if (pool.concurrency > concurrency + keys.suspended) pool.concurrency = concurrency + keys.suspended
-  }
-
-  function resizePool(): void {
-    pool.concurrency = concurrency + keys.suspended
-    onChange()
+    if (waits.delete(run)) keys.resume(run, clock.monotonic())
   }
 
   /** A handler can end while a call that it did not await is still waiting. */
@@ -136,14 +133,14 @@ export function createWorkers<K>(settings: Settings<K>, keys: KeyStates<K>, onCh
     onChange()
   }
 
-  function succeed(run: Run<K>, delayMs: number | undefined): void {
+  function succeed(run: Run<K>, now: number, delayMs: number | undefined): void {
     end(run)
     if (run.entry.failures > 0) {
       failureLog.clear(subjectOf(run.entry.key))
-      keys.recover(run, clock.monotonic())
+      keys.recover(run, now)
     }
     const rerun = delayMs === undefined ? undefined : ({ reason: 'requeue', delayMs } as const)
-    keys.finish(run, clock.monotonic(), rerun)
+    keys.finish(run, now, rerun)
   }
 
   function fail(run: Run<K>, key: K, error: Error): void {

@@ -25,10 +25,17 @@ import {
   UnavailableError,
 } from '@reconcilekit/core'
 import { describeObject } from '@reconcilekit/core/adapter'
-import { backoffMs, finished, Latch } from '@reconcilekit/core/internal'
+import {
+  backoffMs,
+  type Deadline,
+  Deadlines,
+  finished,
+  Latch,
+  type Link,
+  LinkedList,
+} from '@reconcilekit/core/internal'
 import { relist } from '../caches/cache-registry.ts'
 import type { AnyInformer, KindCache } from '../caches/kind-cache.ts'
-import { Deadlines } from './deadlines.ts'
 import { type Baseline, isFinalized, type Write, type WriteLog } from './write-log.ts'
 
 /** How long a watch may take to deliver a write before the cache is listed again. */
@@ -61,6 +68,9 @@ export interface Barrier {
   unmet: number
   /** The first write whose outcome is unknown. */
   readonly unknown: Unconfirmed | undefined
+  place: Link<Barrier> | undefined
+  deadline: Deadline<Barrier> | undefined
+  conflictDeadline: Deadline<Barrier> | undefined
 }
 
 /** A write that the caught-up cache does not hold. */
@@ -86,7 +96,7 @@ export class WriteBarriers {
   readonly #environment: Environment
   readonly #closing = new AbortController()
   readonly #allLifted = new Latch()
-  readonly #raised = new Set<Barrier>()
+  readonly #raised = new LinkedList<Barrier>()
   readonly #deadlines: Deadlines<Barrier>
   readonly #conflictDeadlines: Deadlines<Barrier>
   readonly #waiting = new Map<AnyInformer, Waiting>()
@@ -101,7 +111,8 @@ export class WriteBarriers {
 
   /** Calls `onLift` once the caches have caught up with `log`. If they have already, that is at once. */
   raise(log: WriteLog, onLift: Barrier['onLift']): Barrier | undefined {
-    const expectations = expectationsOf(log, (informer) => this.#waiting.has(informer))
+    if (log.entries.length === 0) return void onLift(undefined)
+    const expectations = expectationsOf(log, this.#waiting)
     const unmet = expectations.filter((one) => !isMet(one))
     if (unmet.length === 0) {
       onLift(findUnconfirmed(expectations))
@@ -114,8 +125,11 @@ export class WriteBarriers {
       onLift,
       unmet: unmet.length,
       unknown: unknown && { object: describe(unknown), isUnknown: true },
+      place: undefined,
+      deadline: undefined,
+      conflictDeadline: undefined,
     }
-    this.#raised.add(barrier)
+    barrier.place = this.#raised.add(barrier)
     for (const expectation of unmet) {
       expectation.barrier = barrier
       if (expectation.type === 'unknown') void this.#settleByReading(expectation)
@@ -138,12 +152,12 @@ export class WriteBarriers {
     const subscriptions = [
       informer.on('progress', () => this.#onProgress(waiting)),
       // A restored store may never reach the awaited versions.
-      informer.on('rewind', () => this.#raised.forEach(({ expectations }) => this.#relistFor(expectations))),
+      informer.on('rewind', () => this.#raised.items().forEach(({ expectations }) => this.#relistFor(expectations))),
     ]
     return () => {
       for (const unsubscribe of subscriptions) unsubscribe()
       // It will deliver nothing more, and nobody reads it any longer.
-      for (const { expectations } of this.#raised) {
+      for (const { expectations } of this.#raised.items()) {
         for (const one of expectations) if (one.informer === informer) this.#meet(one)
       }
       this.#waiting.delete(informer)
@@ -152,23 +166,27 @@ export class WriteBarriers {
 
   /** To be called when an object of an informer that it follows changes, or turns invalid. */
   noteChange(informer: AnyInformer, key: string): void {
+    if (this.#raised.size === 0) return
     const { byObject, changed } = this.#waiting.get(informer)!
     if (byObject.has(key)) changed.add(key)
   }
 
   /** Forgets every barrier without lifting it. */
   close(): void {
-    this.#deadlines.close()
-    this.#conflictDeadlines.close()
+    this.#deadlines.clear()
+    this.#conflictDeadlines.clear()
     // A list that was asked for can still complete.
-    for (const { expectations } of this.#raised) for (const one of expectations) one.barrier = undefined
+    for (const { expectations } of this.#raised.items()) for (const one of expectations) one.barrier = undefined
     this.#raised.clear()
     this.#closing.abort(finished)
   }
 
   #setDeadline(barrier: Barrier): void {
-    this.#deadlines.start(barrier)
-    if (barrier.expectations.some(isOpenConflict)) this.#conflictDeadlines.start(barrier)
+    this.#deadlines.cancel(barrier.deadline)
+    barrier.deadline = this.#deadlines.start(barrier)
+    if (!barrier.expectations.some(isOpenConflict)) return
+    this.#conflictDeadlines.cancel(barrier.conflictDeadline)
+    barrier.conflictDeadline = this.#conflictDeadlines.start(barrier)
   }
 
   #readConflicts(barrier: Barrier): void {
@@ -251,9 +269,9 @@ export class WriteBarriers {
     expectation.barrier = undefined
     const { byObject } = this.#waiting.get(informer)!
     if (byObject.get(key)?.delete(expectation) && byObject.get(key)!.size === 0) byObject.delete(key)
-    if (--barrier.unmet > 0 || !this.#raised.delete(barrier)) return
-    this.#deadlines.delete(barrier)
-    this.#conflictDeadlines.delete(barrier)
+    if (--barrier.unmet > 0 || !this.#raised.remove(barrier.place)) return
+    this.#deadlines.cancel(barrier.deadline)
+    this.#conflictDeadlines.cancel(barrier.conflictDeadline)
     barrier.onLift(barrier.unknown ?? findUnconfirmed(barrier.expectations))
     this.#allLifted.wake()
   }
@@ -265,23 +283,28 @@ export function awaitedBy({ expectations }: Barrier): string[] {
 }
 
 /** What the caches must see of a reconcile: for each cache and object, the last thing that happened to it. */
-function expectationsOf({ entries }: WriteLog, isFollowed: (informer: AnyInformer) => boolean): Expectation[] {
+function expectationsOf({ entries }: WriteLog, followed: ReadonlyMap<AnyInformer, unknown>): Expectation[] {
   const expectations: Expectation[] = []
   for (const entry of entries) {
     if ('verb' in entry) {
       for (const baseline of entry.baselines) {
-        const expectation = isFollowed(baseline.informer) && expectationOf(entry, baseline)
+        const expectation = followed.has(baseline.informer) && expectationOf(entry, baseline)
         if (expectation) expectations.push(expectation)
       }
     } else {
       const { cache } = entry
       const { metadata } = entry.object
       const informer = cache.informerFor(metadata.namespace)
-      if (!informer || !isFollowed(informer)) continue
+      if (!informer || !followed.has(informer)) continue
       expectations.push(expect('fetched', { cache, informer }, keyOf(metadata), metadata, metadata.resourceVersion))
     }
   }
-  return expectations.length > 1 ? lastForEachObject(expectations) : expectations
+  return mayRepeat(expectations) ? lastForEachObject(expectations) : expectations
+}
+
+/** Most reconciles write a few objects, each of another kind. */
+function mayRepeat(expectations: readonly Expectation[]): boolean {
+  return expectations.some(({ cache }, i) => expectations.findIndex((other) => other.cache === cache) < i)
 }
 
 function lastForEachObject(expectations: readonly Expectation[]): Expectation[] {

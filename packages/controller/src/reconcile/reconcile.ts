@@ -1,4 +1,5 @@
 import { type AnyKind, type ObjectMeta, type ObjectRef, type StoredObject, toError } from '@reconcilekit/core'
+import type { Deadline } from '@reconcilekit/core/internal'
 import type { Caller } from '@reconcilekit/workqueue/internal'
 import type { FailingKey } from '../api/health.ts'
 import type { ReconcileInfo } from '../api/observer.ts'
@@ -55,6 +56,8 @@ export class Reconcile {
   wasDismissed = false
   /** On the monotonic clock, and moved on by each wait for a rate limiter. */
   startedAt = 0
+  /** Its timeout, and after that the time that it has to notice. */
+  deadline: Deadline<Reconcile> | undefined
   hasEnded = false
   #abort: AbortController | undefined
 

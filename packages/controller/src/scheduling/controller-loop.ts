@@ -223,7 +223,7 @@ export function controllerLoop(controller: Controller, parts: LoopParts): Contro
         for (const key of early) if (isGained(key) && early.delete(key)) wakeAtStart(key)
       },
       // A key that is not ours is forgotten in its turn, when its barrier has lifted.
-      onLoss: (isLost) => keys.forEach((key) => isLost(key) && queue.add(key, { urgent: true })),
+      onLoss: (isLost) => keys.forEach(({ key }) => isLost(key) && queue.add(key, { urgent: true })),
       running: () => timeouts.running(),
     })
     return shards.messages.listen((messages) => {

@@ -20,6 +20,7 @@ export class KeyState implements Dependent, EventSource, Contestant {
   /** Set while the last reconcile is one that ended for want of a cache. */
   notSynced: Error | undefined
   dependencies: Dependent['dependencies']
+  nextDependency = 0
   events: EventSource['events']
   fight: Contestant['fight']
   contestedChange: Contestant['contestedChange']
@@ -65,8 +66,8 @@ export class KeyStates {
     return this.#byKey.values()
   }
 
-  forEach(visit: (key: string) => void): void {
-    for (const key of this.#byKey.keys()) visit(key)
+  forEach(visit: (state: KeyState) => void): void {
+    this.#byKey.forEach((state) => visit(state))
   }
 
   delete(state: KeyState): void {
@@ -91,13 +92,14 @@ export class KeyStates {
     return Array.from(this.#failing, ({ failure }) => failure!)
   }
 
+  noteStart(state: KeyState, trigger: Trigger): void {
+    state.lastTrigger = trigger
+    state.lastRunAt = this.#clock.now()
+  }
+
   /** Keeps what `explain` and `health` show in step with the controller's events. */
   record(event: RuntimeEvent): void {
-    if (event.type === 'reconcileStarted') {
-      const state = this.ensure(event.reconcile.key)
-      state.lastTrigger = event.reconcile.trigger
-      state.lastRunAt = this.#clock.now()
-    } else if (event.type === 'reconcileEnded' && !event.error && this.#failing.size > 0) {
+    if (event.type === 'reconcileEnded' && !event.error && this.#failing.size > 0) {
       this.clearFailure(this.ensure(event.reconcile.key))
     } else if (event.type === 'keyFailed') {
       const { key, error, failures, retryInMs } = event

@@ -59,9 +59,9 @@ export class SinglePass {
     const done = [...this.#gone].filter((key) => !keys.get(key))
     const left = [...invalid]
     const invalidKeys = new Set(invalid.map(({ key }) => key))
-    keys.forEach((key) => {
+    keys.forEach((state) => {
+      const { key } = state
       if (invalidKeys.has(key)) return
-      const state = keys.get(key)!
       const error = state.failure?.error ?? state.notSynced
       const hasWork = state.nextTrigger || this.#unfinished.has(key) || keys.cleaningUp.has(state)
       if (error) left.push({ key, error })

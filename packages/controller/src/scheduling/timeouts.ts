@@ -1,9 +1,8 @@
 import type { Clock } from '@reconcilekit/core'
-import { onAbort } from '@reconcilekit/core/internal'
+import { Deadlines, onAbort } from '@reconcilekit/core/internal'
 import { TimeoutError } from '../api/errors.ts'
 import type { ControllerHealth } from '../api/health.ts'
 import type { Emit } from '../api/observer.ts'
-import { Deadlines } from '../consistency/deadlines.ts'
 import type { Reconcile } from '../reconcile/reconcile.ts'
 
 /** How long a reconcile may take to notice its timeout before it counts as stuck. */
@@ -38,7 +37,7 @@ export class Timeouts {
     const expire = (reconcile: Reconcile): void => {
       this.#extended.delete(reconcile)
       this.#overdue.add(reconcile)
-      this.#graces.start(reconcile)
+      reconcile.deadline = this.#graces.start(reconcile)
       reconcile.abort(timeoutError())
     }
     this.#expire = expire
@@ -50,7 +49,7 @@ export class Timeouts {
 
   /** Aborts the reconcile at its timeout, when its key is lost, or with `stop`, which is the same for all. */
   start(reconcile: Reconcile, stop?: AbortSignal): void {
-    this.#running.start(reconcile, (reconcile.startedAt = this.#clock.monotonic()))
+    reconcile.deadline = this.#running.start(reconcile, (reconcile.startedAt = this.#clock.monotonic()))
     const { lost } = reconcile.guard
     if (stop && !this.#listening.has(stop)) this.#abortOn(stop, () => true)
     if (lost && !this.#listening.has(lost)) this.#abortOn(lost, ({ guard }) => guard.lost === lost)
@@ -60,7 +59,7 @@ export class Timeouts {
   suspend(reconcile: Reconcile): () => void {
     if (this.#overdue.has(reconcile)) return () => {}
     const extension = this.#extended.get(reconcile) ?? { waits: 0, since: 0 }
-    this.#running.delete(reconcile)
+    this.#running.cancel(reconcile.deadline)
     this.#extended.set(reconcile, extension)
     extension.cancelTimer?.()
     if (extension.waits++ === 0) extension.since = this.#clock.monotonic()
@@ -75,24 +74,24 @@ export class Timeouts {
 
   /** Returns how long the reconcile took, apart from its waits for a rate limiter. */
   end(reconcile: Reconcile): number {
-    this.#running.delete(reconcile)
+    const isOverdue = reconcile.abortReason && this.#overdue.delete(reconcile)
+    ;(isOverdue ? this.#graces : this.#running).cancel(reconcile.deadline)
     if (this.#extended.size > 0) {
       this.#extended.get(reconcile)?.cancelTimer?.()
       this.#extended.delete(reconcile)
     }
-    if (reconcile.abortReason && this.#overdue.delete(reconcile)) this.#graces.delete(reconcile)
     return this.#clock.monotonic() - reconcile.startedAt
   }
 
   /** Oldest first. */
   running(): Reconcile[] {
-    const all = [...this.#overdue, ...this.#extended.keys(), ...this.#running.items()]
+    const all = [...this.#overdue, ...this.#extended.keys(), ...this.#running.subjects()]
     return this.#extended.size > 0 ? all.toSorted((a, b) => a.startedAt - b.startedAt) : all
   }
 
   close(): void {
-    this.#running.close()
-    this.#graces.close()
+    this.#running.clear()
+    this.#graces.clear()
     for (const { cancelTimer } of this.#extended.values()) cancelTimer?.()
     for (const stopListening of this.#listening.values()) stopListening()
   }

@@ -3,7 +3,7 @@ import type { Trigger } from '../api/explanation.ts'
 import type { Emit } from '../api/observer.ts'
 import type { FightDetector } from '../consistency/fights.ts'
 import type { RoutedChange } from '../tracking/router.ts'
-import type { KeyStates } from './key-state.ts'
+import type { KeyState, KeyStates } from './key-state.ts'
 
 const urgent = { urgent: true }
 
@@ -29,19 +29,22 @@ export function waker(controller: string, { keys, queue, fights, emit, isOwned }
     const state = keys.ensure(key)
     if (routed.asksForRetry) {
       fights.resume(state)
-      return wake(key, { type: 'manual' }, urgent)
+      return enqueue(state, { type: 'manual' }, urgent)
     }
     if (state.echoFilter?.suppresses(routed)) return
     const { cache, change, altersSpec } = routed
     fights.onChange(state, routed)
     const trigger = { type: change.type, object: `${cache.kind.kind} ${change.key}` }
     // A new spec may be the answer to a Retry-After, so it need not wait for one.
-    wake(key, trigger, altersSpec ? urgent : undefined)
+    enqueue(state, trigger, altersSpec ? urgent : undefined)
   }
 
   function wake(key: string, trigger: Trigger, options?: AddOptions): void {
-    if (!isOwned(key)) return
-    const state = keys.ensure(key)
+    if (isOwned(key)) enqueue(keys.ensure(key), trigger, options)
+  }
+
+  function enqueue(state: KeyState, trigger: Trigger, options?: AddOptions): void {
+    const { key } = state
     state.nextTrigger ??= trigger
     if (!options?.delayMs) keys.setPending(state, true)
     if (queue.add(key, options)) emit({ type: 'queued', controller, key, trigger })

@@ -89,6 +89,7 @@ export function worker(parts: WorkerParts): (key: string, owned: OwnedKeys, cont
     })
     state.echoFilter = new EchoFilter(reconcile.writes)
     timeouts.start(reconcile, signal)
+    keys.noteStart(state, trigger)
     observer.onEvent({ type: 'reconcileStarted', reconcile: info })
     let result: Result = undefined
     let requeueAfterMs: number | undefined
