@@ -10,6 +10,8 @@ export interface Entry {
   readonly indexValues: readonly (readonly string[])[]
 }
 
+export const noIndexValues: Entry['indexValues'] = []
+
 /** The indexes hold slots, so an update touches only those whose values changed. */
 type Slot = { -readonly [Field in keyof Entry]: Entry[Field] }
 
@@ -27,7 +29,6 @@ const fewCandidates = 16
 /** Objects by key, namespace, label, field and the user's indexes. */
 export class Indexer {
   readonly #slots = new Map<string, Slot>()
-  readonly #byNamespace = new Buckets<Slot>()
   readonly #byLabel = new Map<string, Buckets<Slot>>()
   readonly #lazy = new Map<string, LazyIndex>()
   readonly #indexNames: readonly string[]
@@ -54,7 +55,7 @@ export class Indexer {
   }
 
   set(key: string, { object, indexValues }: Entry): void {
-    const { namespace = '', labels } = object.metadata
+    const { labels } = object.metadata
     let slot = this.#slots.get(key)
     if (slot) {
       this.#relabel(slot, slot.object.metadata.labels, labels)
@@ -65,9 +66,8 @@ export class Indexer {
     } else {
       slot = { object, indexValues }
       this.#slots.set(key, slot)
-      this.#byNamespace.add(namespace, slot)
       this.#relabel(slot, undefined, labels)
-      this.#reindex(slot, [], indexValues)
+      this.#reindex(slot, noIndexValues, indexValues)
       this.#refile(slot, undefined, object)
     }
   }
@@ -75,11 +75,9 @@ export class Indexer {
   delete(key: string): void {
     const slot = this.#slots.get(key)
     if (!slot) return
-    const { namespace = '', labels } = slot.object.metadata
     this.#slots.delete(key)
-    this.#byNamespace.remove(namespace, slot)
-    this.#relabel(slot, labels, undefined)
-    this.#reindex(slot, slot.indexValues, [])
+    this.#relabel(slot, slot.object.metadata.labels, undefined)
+    this.#reindex(slot, slot.indexValues, noIndexValues)
     this.#refile(slot, slot.object, undefined)
   }
 
@@ -103,13 +101,16 @@ export class Indexer {
       return true
     }
 
-    if (query.namespace !== undefined) consider(this.#byNamespace, [query.namespace], 'only')
     for (const { key, operator, values } of query.labels) {
       if (operator === 'NotIn' || operator === 'DoesNotExist') continue
       const buckets = this.#byLabel.get(key)
       if (!buckets) return []
       if (operator === 'In') consider(buckets, values, 'only')
       else consider(buckets, [], 'except')
+    }
+    if (query.namespace !== undefined && fewest > fewCandidates) {
+      const buckets = this.#lazyIndex('namespace', ({ metadata }) => metadata.namespace ?? '')
+      consider(buckets, [query.namespace], 'only')
     }
     for (const term of query.fields) {
       if (fewest <= fewCandidates) break

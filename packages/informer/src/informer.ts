@@ -167,7 +167,7 @@ function untypedInformer(kind: Kind<unknown>, options: InformerOptions): Informe
       return query ? store.cache.list(query) : []
     },
     byIndex: (name, value) => store.cache.byIndex(name, value),
-    rejection: (ref) => store.rejected.get(keyOf(ref))?.error,
+    rejection: (ref) => (store.rejected.size === 0 ? undefined : store.rejected.get(keyOf(ref))?.error),
     rejections(filter = {}) {
       checkOptions('informer.rejections', filter, filterOptions)
       if (store.rejected.size === 0) return noRejections

@@ -2,7 +2,7 @@ import { type AnyKind, type Clock, controllerOf, InvalidError, type StoredObject
 import { describeObject, isRecord, trim } from '@reconcilekit/core/adapter'
 import { checkSchema, redactError, withDefaults, withTimeLimit } from '@reconcilekit/core/internal'
 import type { InformerOptions } from './api.ts'
-import type { Entry, Indexer } from './indexer.ts'
+import { type Entry, type Indexer, noIndexValues } from './indexer.ts'
 import { structuralShare } from './structural-share.ts'
 
 /** Turns what the store sent into what the cache holds. All the user's code that can reject an object runs here. */
@@ -22,7 +22,6 @@ export interface ObjectPipeline {
 const rememberedOwners = 4096
 /** Later objects wait for an asynchronous schema, so one that hangs must not stop the cache for good. */
 const schemaTimeoutMs = 10_000
-const noIndexValues: Entry['indexValues'] = []
 
 export function objectPipeline(kind: AnyKind, options: InformerOptions, clock: Clock): ObjectPipeline {
   const { transform } = options
@@ -119,11 +118,13 @@ function checkPart(part: unknown): object {
 /** A Date, Map or the like can be neither frozen nor compared by its fields. */
 function checkPlain(value: unknown): void {
   if (typeof value !== 'object' || value === null) return
-  const type = Object.prototype.toString.call(value)
-  if (type !== '[object Object]' && type !== '[object Array]') {
-    throw new ResultError(`it must return plain JSON, not a ${type.slice(8, -1)}`)
+  if (Array.isArray(value)) {
+    for (let i = 0; i < value.length; i++) checkPlain(value[i])
+    return
   }
-  for (const part of Object.values(value)) checkPlain(part)
+  const type = Object.prototype.toString.call(value)
+  if (type !== '[object Object]') throw new ResultError(`it must return plain JSON, not a ${type.slice(8, -1)}`)
+  for (const key in value) checkPlain(value[key as keyof object])
 }
 
 function copyValues(values: unknown): string[] {

@@ -90,8 +90,6 @@ export function contextMaker({ name, uses }: Controller, parts: ContextParts): (
       })
 
     const ctx: Untyped<Omit<Context, 'signal'>> & HasReconcile & HasCaller = {
-      [reconcileOf]: reconcile,
-      [findCaller]: caller,
       clock,
       logger: withFields(logger, { controller: name, key: reconcile.info.key }),
       failures: reconcile.failures,
@@ -152,6 +150,9 @@ export function contextMaker({ name, uses }: Controller, parts: ContextParts): (
         checkUse('event')
         recorder.record(key, name, primaryCache.kind.polling ? storage : primaryCache.storage, primary!, event)
       },
+      // These come last, since V8 adds every field that follows a computed one by itself, and slowly.
+      [reconcileOf]: reconcile,
+      [findCaller]: caller,
     }
     return Object.defineProperty(ctx, 'signal', lazySignal) as unknown as Context
   }

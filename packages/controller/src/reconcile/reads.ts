@@ -56,13 +56,8 @@ export class Reader {
     const index = options.index && indexTerm(cache, options)
     this.#require(reconcile, cache, namespace)
     const invalid = cache.rejections(filter)
-    const list = this.#dependencies.addList(
-      reconcile.key,
-      cache,
-      index ? { ...filter, index } : filter,
-      select,
-      invalid.length > 0,
-    )
+    const list = this.#dependencies.addList(reconcile.key, cache, filter, index, select)
+    if (invalid.length > 0) list.hasMetInvalid = true
     // Events do not show a trimmed object's fields, nor this reconcile's writes, nor at once all that a relist found.
     const isAsEventsShow =
       !(fields !== undefined && cache.isTrimmed) && !reconcile.writes.touches(cache) && !cache.isEmitting(namespace)
@@ -110,7 +105,7 @@ export class Reader {
     const isCached = kind.watchable !== false
     if (isCached) {
       this.#require(reconcile, cache, filter.namespace)
-      this.#dependencies.addList(reconcile.key, cache, filter, undefined, false)
+      this.#dependencies.addList(reconcile.key, cache, filter)
     }
     if (!cache.isServed) return []
     const namespaces = isCached && filter.namespace === undefined ? [...cache.informers.keys()] : [filter.namespace]

@@ -11,6 +11,7 @@ import { ownValue } from '@reconcilekit/core/internal'
 import type { Controller } from '../api/controller.ts'
 import type { Condition, ConditionInput, ConditionRemoval, StatusInput } from '../api/status.ts'
 import type { WriteMemo } from '../consistency/write-memo.ts'
+import type { Select } from '../tracking/dependencies.ts'
 import type { Reconcile } from './reconcile.ts'
 import { checkStatus } from './status-check.ts'
 import type { Writer } from './writes.ts'
@@ -33,11 +34,8 @@ export function statusWriter(controller: Controller, writer: Writer, memo: Write
     const fields = controller.observedGeneration ? { ...stamp, ...given } : given
     if (conditions.length > 0 || 'observedGeneration' in fields) writes.hasObservedGeneration = true
 
-    // Only someone else's change to these parts is worth a reconcile. A trimmed object may hide them.
     const parts = partNames(fields, conditions)
-    writer.track(reconcile, cache, ref, (object) =>
-      isTrimmed(object) ? object.metadata.resourceVersion : parts.map((part) => partOf(statusOf(object), part)),
-    )
+    writer.track(reconcile, cache, ref, selecting(parts))
 
     let limitBytes = maxMessageBytes
     // What is asked for, apart from the times. A schema can prune those, and each reconcile would come up with new ones.
@@ -104,6 +102,15 @@ function partNames(fields: object, conditions?: readonly { readonly type: string
   const names = Object.keys(fields).filter((name) => name !== 'conditions')
   for (const { type } of conditions ?? []) names.push(`conditions/${type}`)
   return names
+}
+
+/**
+ * Only someone else's change to these parts is worth a reconcile. A trimmed object may hide them. The key keeps the
+ * result, which would keep the whole reconcile alive if it were made inside `setStatus`.
+ */
+function selecting(parts: readonly string[]): Select {
+  return (object) =>
+    isTrimmed(object) ? object.metadata.resourceVersion : parts.map((part) => partOf(statusOf(object), part))
 }
 
 function partOf(status: Status, name: string): unknown {

@@ -65,9 +65,12 @@ export class Router {
     const isOfPrimary = cache === this.#caches.primary
     const altersFinalizer = isOfPrimary && type === 'update' && this.#altersFinalizer(old, object)
     const asksForRetry = isOfPrimary && type === 'update' && hasNewRetry(old, object)
-    let byKey: Map<string, RoutedChange> | undefined
+    // Most changes concern one key, which is not worth a map.
+    let firstKey: string | undefined
+    let first: RoutedChange | undefined
+    let others: Map<string, RoutedChange> | undefined
     const reach = (key: string, via?: Access): void => {
-      let routed = (byKey ??= new Map()).get(key)
+      let routed = key === firstKey ? first : others?.get(key)
       if (!routed) {
         const isPrimary = isOfPrimary && key === objectKey
         routed = {
@@ -80,7 +83,9 @@ export class Router {
           altersFinalizer: isPrimary && altersFinalizer,
           asksForRetry: isPrimary && asksForRetry,
         }
-        byKey.set(key, routed)
+        if (first) (others ??= new Map()).set(key, routed)
+        firstKey ??= key
+        first ??= routed
       }
       if (via === 'read') routed.wasRead = true
       if (via === 'write') routed.wasWritten = true
@@ -88,12 +93,15 @@ export class Router {
 
     if (isOfPrimary && (!old || !after || altersFinalizer || asksForRetry || this.#passesFilter(old, after)))
       reach(objectKey)
-    if (old) this.#forEachOwner(cache, old, reach)
+    if (old && !hasSameOwners(old, object)) this.#forEachOwner(cache, old, reach)
     this.#forEachOwner(cache, object, reach)
-    if (old) this.#forEachMapped(cache, old, reach)
-    this.#forEachMapped(cache, object, reach)
+    if (this.#controller.watches.length > 0) {
+      if (old) this.#forEachMapped(cache, old, reach)
+      this.#forEachMapped(cache, object, reach)
+    }
     this.#dependencies.forEachAffected(cache, objectKey, old, after, reach)
-    byKey?.forEach((routed, key) => deliver(key, routed))
+    if (first) deliver(firstKey!, first)
+    if (others) for (const [key, routed] of others) deliver(key, routed)
   }
 
   /** The keys to wake when an object turns invalid, or valid again. */
@@ -147,7 +155,8 @@ export class Router {
     if (byLabel?.resource === resource && byLabel.key.includes('/') === kind.namespaced) visit(byLabel.key)
     const { namespace, ownerReferences } = metadata
     if (!ownerReferences || cache.storage !== storage) return
-    for (const { apiVersion, kind: ownerKind, name } of ownerReferences) {
+    for (let i = 0; i < ownerReferences.length; i++) {
+      const { apiVersion, kind: ownerKind, name } = ownerReferences[i]!
       if (ownerKind !== kind.kind || groupOf(apiVersion) !== kind.group) continue
       if (!kind.namespaced) visit(name)
       else if (namespace !== undefined) visit(keyOf({ namespace, name }))
@@ -168,6 +177,11 @@ export class Router {
   #report(message: string, error: unknown): void {
     this.#emit({ type: 'error', controller: this.#controller.name, message, error: toError(error) })
   }
+}
+
+/** A cache shares the parts that two versions have in common. */
+function hasSameOwners({ metadata: before }: StoredObject, { metadata: after }: StoredObject): boolean {
+  return before.ownerReferences === after.ownerReferences && !labelOwnerOf(before)
 }
 
 function hasNewRetry(before: StoredObject, after: StoredObject): boolean {

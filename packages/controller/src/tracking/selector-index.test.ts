@@ -24,7 +24,7 @@ it('finds every selector that matches, and none that was removed', async () => {
       for (const one of parsed) if (one.removed) index.remove(selectorOf(one), one)
 
       const found = new Set<any>()
-      index.collect({ metadata: { namespace: inNamespace, labels } }, found)
+      for (const one of index.candidates(undefined, { metadata: { namespace: inNamespace, labels } })) found.add(one)
       const matches = (one) => (one.namespace ?? inNamespace) === inNamespace && matchesLabels(one.requirements, labels)
       expect(new Set([...found].filter(matches))).toEqual(new Set(parsed.filter((one) => !one.removed && matches(one))))
     },
@@ -44,6 +44,7 @@ it.each([
   }
   const found = new Set()
   const labels = { all: 'web', team: 't42', z: 's4242', 'has-4242': '' }
-  index.collect({ metadata: { namespace: 'default', labels }, spec: { nodeName: 'node-4242' } }, found)
+  const pod = { metadata: { namespace: 'default', labels }, spec: { nodeName: 'node-4242' } }
+  for (const one of index.candidates(undefined, pod)) found.add(one)
   expect([...found]).toEqual([4242])
 })

@@ -16,6 +16,10 @@ export interface IndexTerm {
   readonly valuesOf: (object: never) => readonly string[]
 }
 
+interface Indexed {
+  readonly metadata: ObjectMeta
+}
+
 class Node<T> {
   entries: Set<T> | undefined
   /** By label or field, then by value. */
@@ -57,23 +61,30 @@ export class SelectorIndex<T> {
     for (const path of pathsOf(selector)) remove(this.#root, path, entry)
   }
 
-  /** Adds the candidates for an object to `found`. */
-  collect(object: { readonly metadata: ObjectMeta }, found: Set<T>): void {
-    collect(this.#root, object, found)
+  /** The entries that could match either version of an object, once each. */
+  candidates(before: Indexed | undefined, after: Indexed | undefined): Iterable<T> {
+    const found: T[] = []
+    const isByLabel = collect(this.#root, before ?? after!, found)
+    if (before && after && !(isByLabel && before.metadata.labels === after.metadata.labels)) {
+      collect(this.#root, after, found)
+    }
+    return found.length > 1 ? new Set(found) : found
   }
 }
 
-function collect<T>(node: Node<T> | undefined, object: { readonly metadata: ObjectMeta }, found: Set<T>): void {
-  if (!node) return
-  if (node.entries) for (const entry of node.entries) found.add(entry)
+/** Returns whether only the namespace and the labels decided what was found. */
+function collect<T>(node: Node<T> | undefined, object: Indexed, found: T[]): boolean {
+  if (!node) return true
+  let isByLabel = !node.fields && !node.indexes
+  if (node.entries) for (const entry of node.entries) found.push(entry)
   if (node.labels) {
     const { namespace = '', labels } = object.metadata
-    collect(node.labels.get(namespaceKey)?.get(namespace), object, found)
+    if (!collect(node.labels.get(namespaceKey)?.get(namespace), object, found)) isByLabel = false
     for (const key in labels) {
       const byValue = node.labels.get(key)
       if (!byValue) continue
-      collect(byValue.get(labels[key]!), object, found)
-      collect(byValue.get(anyValue), object, found)
+      if (!collect(byValue.get(labels[key]!), object, found)) isByLabel = false
+      if (!collect(byValue.get(anyValue), object, found)) isByLabel = false
     }
   }
   if (node.fields)
@@ -83,6 +94,7 @@ function collect<T>(node: Node<T> | undefined, object: { readonly metadata: Obje
       for (const value of valuesOf(object as never)) collect(byValue.get(value), object, found)
     }
   }
+  return isByLabel
 }
 
 /** One path, or one for each value of a single `in (…)` term. */
