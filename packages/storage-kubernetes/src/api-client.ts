@@ -1,5 +1,5 @@
 import { parseJson, sleep, StorageError, toError, UnavailableError } from '@reconcilekit/core'
-import { Call } from './call.ts'
+import { Call, Calls } from './call.ts'
 import { type ClusterConfig, isLoopback } from './config/cluster-config.ts'
 import { type CredentialProvider, credentialProvider } from './config/credential-provider.ts'
 import { encodeBody } from './wire.ts'
@@ -42,7 +42,7 @@ export class ApiClient {
   readonly #credentialProvider: CredentialProvider
   readonly pool: Pool
   readonly #logWarnings: WarningLog
-  readonly #calls = new Set<Call>()
+  readonly #calls: Calls
   closed = false
 
   constructor(config: ClusterConfig, userAgent: string, settings: Settings) {
@@ -61,6 +61,7 @@ export class ApiClient {
     }
     this.settings = settings
     this.#url = url
+    this.#calls = new Calls(settings.clock, settings.requestTimeoutMs)
     this.#credentialProvider = credentialProvider(config, settings)
     this.pool = connectionPool(config, settings)
     this.#logWarnings = warningLog(settings)
@@ -78,7 +79,7 @@ export class ApiClient {
 
   /** Starts a call, which aborts after `timeoutMs`, with `signal`, or when the storage closes. */
   begin(what: string, timeoutMs: number, signal?: AbortSignal): Call {
-    const call = new Call({ clock: this.settings.clock, what, timeoutMs, signal, running: this.#calls })
+    const call = new Call(this.#calls, what, timeoutMs, signal)
     if (this.closed) call.abort(closedError(false))
     return call
   }
@@ -102,7 +103,7 @@ export class ApiClient {
 
   /** Returns a successful response, unread. A write is sent again only when the server is known to have ignored it. */
   async open(request: ApiRequest, call: Call): Promise<HttpResponse> {
-    const body = request.body && encodeBody(request.body)
+    const body = request.body && encodeBody(request.body, request.contentType)
     let refreshed = false
     let waitedMs = 0
     for (let retries = 0; ; retries++) {
@@ -153,17 +154,17 @@ export class ApiClient {
 
   close(): void {
     this.closed = true
-    for (const call of this.#calls) call.abort(closedError(call.mayHaveWritten))
+    for (const call of this.#calls.all()) call.abort(closedError(call.mayHaveWritten))
     this.pool.close(closedError(true))
   }
 
-  #build(request: ApiRequest, body: Buffer | undefined, token: string | undefined): HttpRequest {
+  #build(request: ApiRequest, body: HttpRequest['body'], token: string | undefined): HttpRequest {
     const { accept = 'application/json', contentType = 'application/json' } = request
     const headers = ['accept', accept, ...this.#headers]
     const authorization = token ? `Bearer ${token}` : this.#basicAuthorization
     if (authorization) headers.push('authorization', authorization)
     if (request.gzip) headers.push('accept-encoding', 'gzip')
-    if (body) headers.push('content-type', contentType, 'content-length', String(body.length))
+    if (body) headers.push('content-type', contentType, 'content-length', String(Buffer.byteLength(body)))
     return { method: request.method, path: this.#prefix + request.path, headers, body }
   }
 

@@ -1,15 +1,38 @@
 import { addAbortSignal } from 'node:stream'
 import { type Clock, UnavailableError } from '@reconcilekit/core'
+import { Deadlines, LinkedList } from '@reconcilekit/core/internal'
 import type { Exchange } from './http/protocols.ts'
 
-export interface CallOptions {
-  readonly clock: Clock
-  /** Such as `create Pod default/web-0`. */
-  readonly what: string
-  readonly timeoutMs: number
-  readonly signal: AbortSignal | undefined
-  /** Holds the call until it ends. */
-  readonly running: Set<Call>
+/** The calls of one client that are under way. */
+export class Calls {
+  readonly #clock: Clock
+  readonly #usualTimeoutMs: number
+  readonly #running = new LinkedList<Call>()
+  /** For the calls with the usual timeout. A timer for each would cost more. */
+  readonly #deadlines: Deadlines<Call>
+
+  constructor(clock: Clock, usualTimeoutMs: number) {
+    this.#clock = clock
+    this.#usualTimeoutMs = usualTimeoutMs
+    this.#deadlines = new Deadlines(clock, usualTimeoutMs, (call) => call.timeOut(usualTimeoutMs))
+  }
+
+  all(): Call[] {
+    return this.#running.items()
+  }
+
+  /** Holds a call, and times it, until the function returned is called. */
+  add(call: Call, timeoutMs: number): () => void {
+    const link = this.#running.add(call)
+    const deadline = timeoutMs === this.#usualTimeoutMs ? this.#deadlines.start(call) : undefined
+    const cancelTimer = deadline ? undefined : this.#clock.setTimer(timeoutMs, () => call.timeOut(timeoutMs))
+    return () => {
+      cancelTimer?.()
+      this.#deadlines.cancel(deadline)
+      // An idle client must not keep the process alive.
+      if (this.#running.remove(link) && this.#running.size === 0) this.#deadlines.clear()
+    }
+  }
 }
 
 /**
@@ -21,52 +44,47 @@ export class Call {
   mayHaveWritten = false
   /** The request in flight, which an abort destroys. */
   exchange: Exchange | undefined
-  readonly #options: CallOptions
-  readonly #cancelTimer: () => void
-  #aborted: { readonly reason: unknown } | undefined
+  aborted: { readonly reason: unknown } | undefined
+  /** Such as `create Pod default/web-0`. */
+  readonly what: string
+  /** Frees the timer and the listener, without aborting. */
+  readonly end: () => void
   #controller: AbortController | undefined
 
-  constructor(options: CallOptions) {
-    const { clock, what, timeoutMs, signal, running } = options
-    this.#options = options
-    this.#cancelTimer = clock.setTimer(timeoutMs, () => {
-      const message = `Cannot ${what}: it did not end within ${timeoutMs / 1000} s`
-      this.abort(new UnavailableError(message, { unreachable: true, mayHaveWritten: this.mayHaveWritten }))
-    })
-    running.add(this)
-    if (signal?.aborted) this.abort(signal.reason)
-    else signal?.addEventListener('abort', this.#abortWithCaller)
-  }
-
-  get aborted(): { readonly reason: unknown } | undefined {
-    return this.#aborted
+  constructor(calls: Calls, what: string, timeoutMs: number, signal: AbortSignal | undefined) {
+    const leave = calls.add(this, timeoutMs)
+    const abortWithCaller = (): void => this.abort(signal!.reason)
+    const end = (): void => {
+      leave()
+      signal?.removeEventListener('abort', abortWithCaller)
+    }
+    this.what = what
+    this.end = end
+    if (signal?.aborted) abortWithCaller()
+    else signal?.addEventListener('abort', abortWithCaller)
   }
 
   get signal(): AbortSignal {
     this.#controller ??= new AbortController()
-    if (this.#aborted) this.#controller.abort(this.#aborted.reason)
+    if (this.aborted) this.#controller.abort(this.aborted.reason)
     return this.#controller.signal
   }
 
   throwIfAborted(): void {
-    if (this.#aborted) throw this.#aborted.reason
+    if (this.aborted) throw this.aborted.reason
+  }
+
+  timeOut(afterMs: number): void {
+    const message = `Cannot ${this.what}: it did not end within ${afterMs / 1000} s`
+    this.abort(new UnavailableError(message, { unreachable: true, mayHaveWritten: this.mayHaveWritten }))
   }
 
   abort(reason: unknown): void {
-    if (this.#aborted) return
-    this.#aborted = { reason }
+    if (this.aborted) return
+    this.aborted = { reason }
     this.end()
     this.#controller?.abort(reason)
     // Unlike `destroy`, this resets an HTTP/2 stream as cancelled, and not as broken.
     if (this.exchange) addAbortSignal(this.signal, this.exchange)
   }
-
-  /** Frees the timer and the listener, without aborting. */
-  end(): void {
-    this.#cancelTimer()
-    this.#options.signal?.removeEventListener('abort', this.#abortWithCaller)
-    this.#options.running.delete(this)
-  }
-
-  readonly #abortWithCaller = (): void => this.abort(this.#options.signal!.reason)
 }

@@ -23,9 +23,18 @@ export function objectPath(kind: AnyKind, ref: Partial<ObjectRef>): string {
 
 /** Leaves out parameters that are absent or empty. */
 export function withQuery(path: string, query: Query): string {
-  const pairs = Object.entries(query).filter(([, value]) => value !== undefined && value !== '')
-  if (pairs.length === 0) return path
-  return `${path}?${new URLSearchParams(pairs.map(([name, value]): [string, string] => [name, String(value)])).toString()}`
+  let separator = '?'
+  for (const name in query) {
+    const value = query[name]
+    if (value === undefined || value === '') continue
+    path += `${separator}${encodeQuery(name)}=${encodeQuery(String(value))}`
+    separator = '&'
+  }
+  return path
+}
+
+function encodeQuery(text: string): string {
+  return encodeURIComponent(text.toWellFormed())
 }
 
 export function selectorQuery({ labels, fields }: CollectionOptions): Query {

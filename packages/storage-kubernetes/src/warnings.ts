@@ -9,16 +9,18 @@ const harmless = /^(unknown|duplicate) field "[^"]*"$/
 
 export type WarningLog = (header: string, operation: Operation) => void
 
-/** Logs each warning once for a kind. A deprecation comes with every request, so the last header is kept parsed. */
+/** Logs each warning once for a kind. A deprecation comes with every request, so a repeat is not even parsed. */
 export function warningLog(environment: Environment): WarningLog {
   const log = new FailureLog(environment)
-  let last = { header: '', texts: [] as string[] }
+  let last: { readonly header: string; readonly kind: unknown; readonly method: string } | undefined
   return (header, operation) => {
-    if (header !== last.header) last = { header, texts: textsOf(header) }
-    for (const text of last.texts) {
+    const { kind, method } = operation
+    if (header === last?.header && kind === last.kind && method === last.method) return
+    last = { header, kind, method }
+    for (const text of textsOf(header)) {
       const isWithheld = isConfidential(operation) && !harmless.test(text)
       const message = `Kubernetes warns: ${isWithheld ? 'its text is withheld, as it may quote the Secret' : shorten(text)}`
-      log.report({ request: operation.what }, message, { subject: resourceOf(operation.kind), level: 'warn' })
+      log.report({ request: operation.what }, message, { subject: resourceOf(kind), level: 'warn' })
     }
   }
 }

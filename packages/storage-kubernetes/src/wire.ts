@@ -1,6 +1,6 @@
 import { type AnyKind, type CollectionOptions, parseJson, type StoredObject, stringifyJson } from '@reconcilekit/core'
 import { isRecord, trim } from '@reconcilekit/core/adapter'
-import { withDefaults } from '@reconcilekit/core/internal'
+import { withDefaults, withoutManagedFields } from '@reconcilekit/core/internal'
 
 /** That key, and a list that holds no other list. Strings are matched whole, so brackets inside them do not count. */
 const managedFields = /"managedFields":\[[^"[\]]*(?:"[^"\\]*(?:\\.[^"\\]*)*"[^"[\]]*)*\]/g
@@ -11,11 +11,12 @@ const managedFields = /"managedFields":\[[^"[\]]*(?:"[^"\\]*(?:\\.[^"\\]*)*"[^"[
  */
 export function parseSkippingManagedFields(text: string): unknown {
   let skipped = 0
-  const shorter = text.replace(managedFields, () => {
-    skipped++
-    return '"managedFields":0'
-  })
-  const value = parseJson(shorter)
+  let shorter = ''
+  let end = (managedFields.lastIndex = 0)
+  for (let found; (found = managedFields.exec(text)); end = managedFields.lastIndex, skipped++) {
+    shorter += `${text.slice(end, found.index)}"managedFields":0`
+  }
+  const value = parseJson(shorter + text.slice(end))
   if (skipped === 0 || !isRecord(value)) return value
   for (const object of Array.isArray(value.items) ? value.items : [value.object]) {
     if (isRecord(object) && isRecord(object.metadata) && object.metadata.managedFields === 0) skipped--
@@ -26,10 +27,11 @@ export function parseSkippingManagedFields(text: string): unknown {
 /** The server reads an apply as YAML, in which these characters are refused, or folded away as line breaks. */
 const unsafeInYaml = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g
 
-export function encodeBody(body: object): Buffer {
+export function encodeBody(body: object, contentType?: string): string | Buffer {
   if (body instanceof Uint8Array) return Buffer.from(body)
+  const text = stringifyJson(body)
   const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`
-  return Buffer.from(stringifyJson(body).replace(unsafeInYaml, escape))
+  return contentType?.includes('yaml') ? text.replace(unsafeInYaml, escape) : text
 }
 
 export function hasMetadata(value: unknown): value is StoredObject {
@@ -42,13 +44,12 @@ export function normalize(
   wire: StoredObject,
   { keepManagedFields, metadataOnly }: CollectionOptions = {},
 ): StoredObject {
-  let { metadata } = wire
-  if (!keepManagedFields && 'managedFields' in metadata) {
-    // `delete` would turn the metadata into a slow, large dictionary.
-    const { managedFields: _, ...rest } = metadata
-    metadata = rest
-  }
+  const metadata = keepManagedFields ? wire.metadata : withoutManagedFields(wire.metadata)
   if (metadataOnly) return trim({ apiVersion: kind.apiVersion, kind: kind.kind, metadata }, {})
+  const object: { -readonly [Field in keyof StoredObject]: StoredObject[Field] } = wire
+  object.kind = kind.kind
+  object.apiVersion = kind.apiVersion
+  object.metadata = metadata
   // The CRD may be older than the schema, and cannot hold the defaults of a union's branches.
-  return withDefaults(kind, Object.assign(wire, { kind: kind.kind, apiVersion: kind.apiVersion, metadata }))
+  return withDefaults(kind, object)
 }

@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net'
 import type { Readable } from 'node:stream'
+import { LinkedList } from '@reconcilekit/core/internal'
 import type { Settings } from '../options.ts'
 import type { Exchange, HttpRequest, HttpResponse, Protocol } from './protocols.ts'
 
@@ -29,7 +30,7 @@ export function monitoredConnection(
   onDead: () => void,
 ): Connection {
   /** Each request in flight, and its response's body once that has begun. */
-  const exchanges = new Map<Exchange, Readable | undefined>()
+  const exchanges = new LinkedList<{ readonly exchange: Exchange; body: Readable | undefined }>()
   const isIdle = (): boolean => exchanges.size === 0
   let retired = false
   let { bytesRead } = socket.unref()
@@ -46,7 +47,7 @@ export function monitoredConnection(
   function scheduleCheck(silentChecks: number): void {
     cancelCheck = clock.setTimer(deadLinkMs / checksPerDeadline, () => {
       // On HTTP/1.1 a slow reader pauses the socket, which is not the server's silence.
-      const isPaused = !protocol.ping && exchanges.values().next().value?.readableLength
+      const isPaused = !protocol.ping && exchanges.first?.item.body?.readableLength
       const silent = hasReadMore() || isPaused ? 0 : silentChecks + 1
       if (silent === silentChecksBeforePing) protocol.ping?.()
       if (silent < silentChecksBeforeClose) return scheduleCheck(silent)
@@ -57,7 +58,7 @@ export function monitoredConnection(
 
   function destroy(error: Error): void {
     cancelCheck?.()
-    for (const [exchange, body] of exchanges) (body ?? exchange).destroy(error)
+    for (const { exchange, body } of exchanges.items()) (body ?? exchange).destroy(error)
     socket.destroy()
   }
 
@@ -69,7 +70,7 @@ export function monitoredConnection(
     send(request, caller) {
       const { promise, resolve, reject } = Promise.withResolvers<HttpResponse>()
       const respond = (response: HttpResponse): void => {
-        exchanges.set(exchange, response.body)
+        link.item.body = response.body
         resolve(response)
       }
       const exchange = protocol.send(request, respond, reject)
@@ -78,11 +79,11 @@ export function monitoredConnection(
         socket.ref()
         scheduleCheck(0)
       }
-      exchanges.set(exchange, undefined)
+      const link = exchanges.add({ exchange, body: undefined })
       exchange.on('close', () => {
         if (caller.exchange === exchange) caller.exchange = undefined
-        if (!exchanges.get(exchange)) reject(new Error('the connection closed before an answer came'))
-        exchanges.delete(exchange)
+        if (!link.item.body) reject(new Error('the connection closed before an answer came'))
+        exchanges.remove(link)
         if (!isIdle()) return
         cancelCheck?.()
         hasReadMore()

@@ -11,7 +11,7 @@ export interface HttpRequest {
   readonly path: string
   /** Names and values in turn, the form that Node sends with the least copying. */
   readonly headers: readonly string[]
-  readonly body: Buffer | undefined
+  readonly body: string | Buffer | undefined
 }
 
 export interface HttpResponse {
