@@ -30,8 +30,8 @@ export interface Backend extends Listing {
 /** `null` leaves a pod out without a report. */
 type Reading = Backend | SkippedPod | null
 
-/** By Service, and then by family and address policy. */
-const readings = new WeakMap<ServiceView, Record<string, ListMemo<Pod, Reading>>>()
+/** By Service, and then by a number that stands for the family and the address policy. */
+const readers = new WeakMap<ServiceView, ((pods: readonly Pod[]) => readonly Reading[])[]>()
 
 /** The API server's limit for one endpoint of a slice. */
 const maxAddresses = 100
@@ -43,6 +43,23 @@ export function readBackends(
   family: Family,
   policy: AddressPolicy | undefined,
 ): { backends: Backend[]; skipped: SkippedPod[] } {
+  let known = readers.get(service)
+  if (!known) readers.set(service, (known = []))
+  const variant = (family === 'IPv4' ? 0 : 1) + (policy?.allowLoopback ? 2 : 0) + (policy?.allowLinkLocal ? 4 : 0)
+  const backends: Backend[] = []
+  const skipped: SkippedPod[] = []
+  for (const reading of (known[variant] ??= podReader(service, family, { ...policy }))(pods)) {
+    if (reading && 'reason' in reading) skipped.push({ ...reading })
+    else if (reading) backends.push(reading)
+  }
+  return { backends, skipped }
+}
+
+function podReader(
+  service: ServiceView,
+  family: Family,
+  policy: AddressPolicy,
+): (pods: readonly Pod[]) => readonly Reading[] {
   const resolvePorts = portResolver(service.ports)
 
   function read(pod: Pod): Backend | string | null {
@@ -87,20 +104,13 @@ export function readBackends(
     }
   }
 
-  let known = readings.get(service)
-  if (!known) readings.set(service, (known = {}))
-  const variant = `${family} ${!policy?.allowLoopback} ${!policy?.allowLinkLocal}`
-  const all = (known[variant] ??= new ListMemo()).map(pods, (pod) => {
+  function readSelected(pod: Pod): Reading | undefined {
     const result = service.selects(pod) ? read(pod) : undefined
     return typeof result === 'string' ? { pod: String(pod.metadata?.name ?? ''), reason: result } : result
-  })
-  const backends: Backend[] = []
-  const skipped: SkippedPod[] = []
-  for (const reading of all) {
-    if (reading && 'reason' in reading) skipped.push({ ...reading })
-    else if (reading) backends.push(reading)
   }
-  return { backends, skipped }
+
+  const memo = new ListMemo<Pod, Reading>()
+  return (pods) => memo.map(pods, readSelected)
 }
 
 /** The pod's usable addresses of one family. Failing that, what is wrong with another of its addresses, if anything. */

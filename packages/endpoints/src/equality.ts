@@ -6,9 +6,9 @@ import { type PackedSubset, repackSubsets } from './subsets.ts'
 
 export function sameSubsets(stored: readonly EndpointSubset[] | null | undefined, wanted: PackedSubset[]): boolean {
   // Counting finds most changes cheaply. It also finds an address that is listed twice, which repacking would hide.
-  for (const list of ['addresses', 'notReadyAddresses'] as const) {
-    if (countPairs(objectsIn(stored), list) !== countPairs(wanted, list)) return false
-  }
+  const given = objectsIn(stored)
+  if (countPairs(given, 'addresses') !== countPairs(wanted, 'addresses')) return false
+  if (countPairs(given, 'notReadyAddresses') !== countPairs(wanted, 'notReadyAddresses')) return false
   if (jsonEqual(stored, wanted)) return true
   return sameItems(
     repackSubsets(stored),
@@ -22,7 +22,9 @@ export function sameSubsets(stored: readonly EndpointSubset[] | null | undefined
 
 /** The number of pairs of an address and a port. */
 function countPairs(subsets: readonly EndpointSubset[], list: 'addresses' | 'notReadyAddresses'): number {
-  return subsets.reduce((sum, subset) => sum + (subset[list]?.length ?? 0) * (subset.ports?.length || 1), 0)
+  let pairs = 0
+  for (let i = 0; i < subsets.length; i++) pairs += (subsets[i]![list]?.length ?? 0) * (subsets[i]!.ports?.length || 1)
+  return pairs
 }
 
 export function sameEndpoint(a: SliceEndpoint, b: SliceEndpoint): boolean {

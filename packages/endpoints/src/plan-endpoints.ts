@@ -1,11 +1,12 @@
-import { jsonEqual } from '@reconcilekit/core'
+import { type Draft, jsonEqual } from '@reconcilekit/core'
 import { checkOptions } from '@reconcilekit/core/adapter'
 import { copyJson } from '@reconcilekit/core/internal'
-import { withAnnotation, withTriggerTime } from './annotations.ts'
+import { type OwnMeta, setAnnotation, setTriggerTime } from './annotations.ts'
 import { type Backend, readBackends } from './backends.ts'
 import { sameSubsets } from './equality.ts'
 import { Endpoints, type Service } from './kinds.ts'
 import { objectsIn } from './lists.ts'
+import { memoizeNamed } from './memoize.ts'
 import { checkPlanOptions, deletion, outputLabels, type Plan, type PlanOptions, planOptions } from './plan.ts'
 import { type ServiceView, viewService } from './service.ts'
 import { type PackedSubset, packListings } from './subsets.ts'
@@ -18,6 +19,10 @@ export interface PlanEndpointsOptions extends PlanOptions {
   /** The Endpoints with the Service's name, whoever wrote it. */
   readonly current: Endpoints | undefined
 }
+
+const labelsOf = memoizeNamed((view: ServiceView, managedBy) =>
+  outputLabels(view, { [labelKeys.endpointsManagedBy]: managedBy }),
+)
 
 /**
  * Plans the one write, if any, that makes a Service's Endpoints right.
@@ -35,25 +40,28 @@ export function planEndpoints(options: PlanEndpointsOptions): Plan<Endpoints> {
   const all = buildSubsets(view, backends)
   const subsets = truncateSubsets(all)
   const overCapacity = subsets === all ? undefined : 'truncated'
-  const labels = outputLabels(view, { [labelKeys.endpointsManagedBy]: managedBy })
+  const labels = labelsOf(view, managedBy)
   if (
     current &&
+    sameSubsets(current.subsets, subsets) &&
     jsonEqual(current.metadata?.labels, labels) &&
-    current.metadata?.annotations?.[annotationKeys.overCapacity] === overCapacity &&
-    sameSubsets(current.subsets, subsets)
+    current.metadata?.annotations?.[annotationKeys.overCapacity] === overCapacity
   ) {
     return { writes: [], skipped }
   }
 
-  const { subsets: _, ...kept } = current ?? {}
-  const labelled = { ...current?.metadata, name: view.name, namespace: view.namespace, labels }
-  const object = {
-    ...kept,
-    apiVersion: Endpoints.apiVersion,
-    kind: Endpoints.kind,
-    metadata: withTriggerTime(withAnnotation(labelled, annotationKeys.overCapacity, overCapacity), triggerTime),
-    ...(subsets.length > 0 && { subsets: copyJson(subsets) }),
+  const metadata: OwnMeta = { ...current?.metadata, name: view.name, namespace: view.namespace, labels: { ...labels } }
+  setAnnotation(metadata, annotationKeys.overCapacity, overCapacity)
+  setTriggerTime(metadata, triggerTime)
+  const { apiVersion, kind } = Endpoints
+  const object: Omit<Draft<Endpoints>, 'subsets'> & { subsets?: PackedSubset[] } = {
+    ...current,
+    apiVersion,
+    kind,
+    metadata,
+    subsets: copyJson(subsets),
   }
+  if (subsets.length === 0) delete object.subsets
   return { writes: [{ verb: current ? 'update' : 'create', object }], skipped }
 }
 
@@ -69,7 +77,10 @@ function isLeftover({ metadata, subsets }: Endpoints, { service, managedBy }: Pl
 
 function buildSubsets(service: ServiceView, backends: readonly Backend[]): PackedSubset[] {
   const portless = service.headless && service.ports.length === 0
-  const isListed = ({ terminating, portSet }: Backend): boolean =>
-    (!terminating || service.publishNotReady) && (portSet.ports.length > 0 || portless)
-  return packListings(backends.filter(isListed))
+  const listed: Backend[] = []
+  for (const backend of backends) {
+    const { terminating, portSet } = backend
+    if ((!terminating || service.publishNotReady) && (portSet.ports.length > 0 || portless)) listed.push(backend)
+  }
+  return packListings(listed)
 }

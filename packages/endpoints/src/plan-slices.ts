@@ -1,7 +1,7 @@
 import { checkNumber, checkOptions } from '@reconcilekit/core/adapter'
 import { copyJson } from '@reconcilekit/core/internal'
 import type { Family } from './address.ts'
-import { withTriggerTime } from './annotations.ts'
+import { setTriggerTime } from './annotations.ts'
 import { readBackends } from './backends.ts'
 import { EndpointSlice, type Service } from './kinds.ts'
 import { compareText } from './lists.ts'
@@ -16,7 +16,7 @@ import {
 } from './plan.ts'
 import { viewService } from './service.ts'
 import { groupEndpoints, rememberZones, type ZoneLookup } from './slice-endpoints.ts'
-import { isManaged, SliceIdentity } from './slice-identity.ts'
+import { isManaged, type SliceIdentity, sliceIdentity } from './slice-identity.ts'
 import { packSlices } from './slice-packing.ts'
 
 export interface PlanSlicesOptions extends PlanOptions {
@@ -47,45 +47,55 @@ const verbOrder = { create: 0, update: 1, delete: 2 }
 export function planSlices(options: PlanSlicesOptions): Plan<EndpointSlice> {
   const { service, pods, managedBy, triggerTime, addressPolicy, maxPerSlice = 100 } = options
   checkSliceOptions(options, maxPerSlice)
-  const current = options.current.toSorted((a, b) => compareText(a.metadata?.name ?? '', b.metadata?.name ?? ''))
-  const managed = new Set(current.filter((slice) => isManaged(slice, service.metadata ?? {}, managedBy)))
+  const current = options.current.length > 1 ? options.current.toSorted(byName) : options.current
+  const isOurs = (slice: EndpointSlice): boolean => isManaged(slice, service.metadata ?? {}, managedBy)
   const view = viewService(service)
-  if (!view) return { writes: [...managed].map((slice) => deletion(slice.metadata!)), skipped: [] }
+  if (!view) return { writes: current.filter(isOurs).map((slice) => deletion(slice.metadata!)), skipped: [] }
 
-  const identity = new SliceIdentity(view, managedBy)
+  const identity = sliceIdentity(view, managedBy)
   const zoneOf = rememberZones(options.zoneOf)
   const writes: PlannedWrite<EndpointSlice>[] = []
-  const skipped = new Map<string, SkippedPod>()
-  const unwanted = new Set(managed)
-
+  let skipped: SkippedPod[] = []
+  const kept: EndpointSlice[] = []
   for (const family of view.families) {
     const read = readBackends(view, pods, family, addressPolicy)
     const grouped = groupEndpoints(view, read.backends, zoneOf)
-    for (const skip of [...read.skipped, ...grouped.skipped]) skipped.set(`${skip.pod} ${skip.reason}`, skip)
-    const { bins, unused } = packSlices({
-      slices: current.filter((slice) => slice.addressType === family && identity.canUse(slice)),
-      groups: grouped.groups,
-      maxPerSlice,
-      hasRightMetadata: (slice) => identity.hasRightMetadata(slice),
-    })
-    // A slice of ours that lost its label cannot be deleted yet: this plan empties and labels it, the next deletes it.
-    for (const slice of unused)
-      if (!managed.has(slice)) bins.push({ slice, ports: [], endpoints: [], needsWrite: true })
+    if (read.skipped.length + grouped.skipped.length > 0) skipped = distinct([skipped, read.skipped, grouped.skipped])
 
-    const places = placesForNewSlices(identity, family, options)
+    const slices = current.filter((slice) => slice.addressType === family && identity.canUse(slice))
+    const { bins, unused } = packSlices({ slices, groups: grouped.groups, maxPerSlice, identity })
+    // A slice of ours that lost its label cannot be deleted yet: this plan empties and labels it, the next deletes it.
+    for (const slice of unused) if (!isOurs(slice)) bins.push({ slice, ports: [], endpoints: [], needsWrite: true })
+
+    let places: ReturnType<typeof placesForNewSlices> | undefined
     for (const bin of bins) {
-      if (bin.slice) unwanted.delete(bin.slice)
+      if (bin.slice) kept.push(bin.slice)
       if (!bin.needsWrite || (!bin.slice && view.terminating)) continue
-      const old = bin.slice ?? places.next().value
-      const metadata = withTriggerTime(identity.repair(old.metadata), triggerTime)
-      const [endpoints, ports] = [copyJson(bin.endpoints), copyJson(bin.ports)]
-      const object = { ...old, apiVersion, kind, metadata, addressType: family, endpoints, ports }
+      const old = bin.slice ?? (places ??= placesForNewSlices(identity, family, options)).next().value
+      const metadata = identity.repair(old)
+      setTriggerTime(metadata, triggerTime)
+      const endpoints = copyJson(bin.endpoints)
+      const object = { ...old, apiVersion, kind, metadata, addressType: family, endpoints, ports: copyJson(bin.ports) }
       writes.push({ verb: 'addressType' in old ? 'update' : 'create', object })
     }
   }
+  if (kept.length < current.length) {
+    const wanted = new Set(kept)
+    for (const slice of current) {
+      if (!wanted.has(slice) && isOurs(slice)) writes.push(deletion(slice.metadata!))
+    }
+  }
+  if (writes.length > 1) writes.sort((a, b) => verbOrder[a.verb] - verbOrder[b.verb])
+  return { writes, skipped }
+}
 
-  for (const slice of unwanted) writes.push(deletion(slice.metadata!))
-  return { writes: writes.sort((a, b) => verbOrder[a.verb] - verbOrder[b.verb]), skipped: [...skipped.values()] }
+function byName(a: EndpointSlice, b: EndpointSlice): number {
+  return compareText(a.metadata?.name ?? '', b.metadata?.name ?? '')
+}
+
+/** A pod can be skipped for the same reason in both families. */
+function distinct(lists: readonly SkippedPod[][]): SkippedPod[] {
+  return [...new Map(lists.flat().map((skip) => [`${skip.pod} ${skip.reason}`, skip])).values()]
 }
 
 function checkSliceOptions(options: PlanSlicesOptions, maxPerSlice: number): void {
@@ -94,9 +104,8 @@ function checkSliceOptions(options: PlanSlicesOptions, maxPerSlice: number): voi
   if (checkNumber('maxPerSlice', maxPerSlice, 'a positive integer') > 1000) {
     throw new RangeError(`maxPerSlice must be at most 1000, got ${maxPerSlice}`)
   }
-  for (const lookup of ['zoneOf', 'sliceNamed'] as const) {
-    if (typeof options[lookup] !== 'function') throw new TypeError(`${lookup} must be a function`)
-  }
+  if (typeof options.zoneOf !== 'function') throw new TypeError('zoneOf must be a function')
+  if (typeof options.sliceNamed !== 'function') throw new TypeError('sliceNamed must be a function')
 }
 
 /** Yields where a new slice's content can go: an object with only a free name, or a slice of ours that has the name but lost its label. */

@@ -6,7 +6,9 @@ import { memoize } from './memoize.ts'
 import { namedPorts } from './ports.ts'
 
 export function readyCondition({ status }: Pod): PodCondition | undefined {
-  return objectsIn(status?.conditions).find(({ type }) => type === 'Ready')
+  const conditions = objectsIn(status?.conditions)
+  for (let i = 0; i < conditions.length; i++) if (conditions[i]!.type === 'Ready') return conditions[i]
+  return undefined
 }
 
 export function isReady(pod: Pod): boolean {

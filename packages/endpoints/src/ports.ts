@@ -29,10 +29,13 @@ export function portKey({ name, protocol, port, appProtocol }: EndpointPort): st
 
 /** Equal for the same ports in any order. */
 export function portSetKey(ports: readonly EndpointPort[]): string {
-  return ports.map(portKey).sort().join()
+  return ports.length === 1 ? portKey(ports[0]!) : ports.map(portKey).sort().join()
 }
 
-/** Returns a function from a pod to its ports, or to what is wrong with them. Equal sets are one object. */
+/** Pods that each have ports of their own must not make a Service remember more and more. */
+const maxRememberedSets = 256
+
+/** Returns a function from a pod to its ports, or to what is wrong with them. */
 export function portResolver(rules: readonly PortRule[]): (pod: Pod) => PortSet | string {
   const sets = new Map<string, PortSet>()
   const named = rules.filter((rule) => typeof rule.target === 'string')
@@ -44,6 +47,7 @@ export function portResolver(rules: readonly PortRule[]): (pod: Pod) => PortSet 
       signature += `${found?.containerPort ?? ''},`
     }
     let set = sets.get(signature)
+    if (!set && sets.size >= maxRememberedSets) sets.clear()
     if (!set) sets.set(signature, (set = resolve(pod, rules)))
     return set
   }
@@ -60,8 +64,16 @@ function resolve(pod: Pod, rules: readonly PortRule[]): PortSet {
 
 /** A pod's named ports, in the order in which they are searched. An init container serves only if it keeps running. */
 export function namedPorts(spec: Pod['spec']): ContainerPort[] {
-  const sidecars = spec?.initContainers?.filter(({ restartPolicy }) => restartPolicy === 'Always') ?? []
-  return [...(spec?.containers ?? []), ...sidecars].flatMap(({ ports }) => ports?.filter(({ name }) => name) ?? [])
+  const named: ContainerPort[] = []
+  for (const container of spec?.containers ?? []) addNamedPorts(named, container)
+  for (const container of spec?.initContainers ?? []) {
+    if (container.restartPolicy === 'Always') addNamedPorts(named, container)
+  }
+  return named
+}
+
+function addNamedPorts(named: ContainerPort[], { ports }: Container): void {
+  for (const port of ports ?? []) if (port.name) named.push(port)
 }
 
 function findPort({ spec }: Pod, rule: PortRule): ContainerPort | undefined {

@@ -1,17 +1,31 @@
 import { isLabelValue } from '@reconcilekit/core/adapter'
 import type { Backend } from './backends.ts'
-import type { EndpointPort, Node, SliceEndpoint } from './kinds.ts'
+import type { EndpointPort, EndpointSlice, Node, SliceEndpoint } from './kinds.ts'
 import type { SkippedPod } from './plan.ts'
 import { isText, type ServiceView } from './service.ts'
 import { labelKeys } from './well-known.ts'
+
+/** What one slice is to hold. */
+export interface Bin {
+  /** Undefined for a slice that is yet to be made. */
+  readonly slice: EndpointSlice | undefined
+  readonly ports: readonly EndpointPort[]
+  readonly endpoints: SliceEndpoint[]
+  needsWrite: boolean
+}
 
 /** The backends that share a set of ports. Each has its `endpoint`, and `waitsIn` this group. */
 export interface EndpointGroup {
   readonly ports: readonly EndpointPort[]
   readonly backends: Backend[]
-  /** Set by packing, when it first has to look a backend up. */
-  byName?: Map<string, Backend>
-  hasNamesakes?: boolean
+  // Packing keeps the rest.
+  /** The slices that hold its backends. */
+  readonly bins: Bin[]
+  /** How many of them the existing slices have taken. */
+  taken: number
+  /** Set when a backend is first looked up. */
+  byName: Map<string, Backend> | undefined
+  hasNamesakes: boolean
 }
 
 /** From a node's name to its zone: `''` when it has none, and undefined when there is no such node. */
@@ -51,7 +65,10 @@ export function groupEndpoints(
       continue
     }
     let group = groups.get(portSet.key)
-    if (!group) groups.set(portSet.key, (group = { ports: portSet.ports, backends: [] }))
+    if (!group) {
+      group = { ports: portSet.ports, backends: [], bins: [], taken: 0, byName: undefined, hasNamesakes: false }
+      groups.set(portSet.key, group)
+    }
     if (!backend.endpoint || backend.zone !== zone) backend.endpoint = endpointOf(service, backend, zone)
     backend.zone = zone
     backend.waitsIn = group

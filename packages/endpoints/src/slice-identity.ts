@@ -9,8 +9,10 @@ import {
   type StoredObject,
 } from '@reconcilekit/core'
 import type { Family } from './address.ts'
+import type { OwnMeta } from './annotations.ts'
 import { type EndpointSlice, Service } from './kinds.ts'
 import { objectsIn } from './lists.ts'
+import { memoizeNamed } from './memoize.ts'
 import { outputLabels } from './plan.ts'
 import { namespaceOf, type ServiceView } from './service.ts'
 import { labelKeys } from './well-known.ts'
@@ -24,6 +26,10 @@ export function isManaged({ metadata }: EndpointSlice, service: ObjectMeta, mana
     !metadata.deletionTimestamp
   )
 }
+
+export const sliceIdentity: (service: ServiceView, managedBy: string) => SliceIdentity = memoizeNamed(
+  (service, managedBy) => new SliceIdentity(service, managedBy),
+)
 
 /** The names, labels and owner that tie slices to one Service and one controller. */
 export class SliceIdentity {
@@ -68,12 +74,16 @@ export class SliceIdentity {
     )
   }
 
-  /** `metadata` with the right namespace, labels and owner. */
-  repair(metadata: ObjectMeta | undefined): ObjectMeta {
+  /** A copy of a slice's metadata, with the right namespace, labels and owner. */
+  repair(slice: Pick<EndpointSlice, 'metadata'>): OwnMeta {
+    const metadata: OwnMeta = { ...slice.metadata }
+    metadata.namespace = this.#service.namespace
+    metadata.labels = { ...this.#labels }
     const owner = this.#owner
-    const others = objectsIn(metadata?.ownerReferences).filter(({ uid }) => uid !== owner?.uid)
-    const { namespace } = this.#service
-    return { ...metadata, namespace, labels: this.#labels, ...(owner && { ownerReferences: [owner, ...others] }) }
+    if (!owner) return metadata
+    const owners = (metadata.ownerReferences = [{ ...owner }])
+    for (const other of objectsIn(slice.metadata?.ownerReferences)) if (other.uid !== owner.uid) owners.push(other)
+    return metadata
   }
 
   /** A re-created Service, and another controller, get names of their own. */

@@ -1,19 +1,11 @@
 import type { Backend } from './backends.ts'
 import { sameEndpoint } from './equality.ts'
-import type { EndpointPort, EndpointSlice, SliceEndpoint } from './kinds.ts'
+import type { EndpointSlice, SliceEndpoint } from './kinds.ts'
 import { compareText, objectsIn } from './lists.ts'
 import { isDeeplyFrozen } from './memoize.ts'
 import { portSetKey } from './ports.ts'
-import type { EndpointGroup } from './slice-endpoints.ts'
-
-/** What one slice is to hold. */
-export interface Bin {
-  /** Undefined for a slice that is yet to be made. */
-  readonly slice: EndpointSlice | undefined
-  readonly ports: readonly EndpointPort[]
-  readonly endpoints: SliceEndpoint[]
-  needsWrite: boolean
-}
+import type { Bin, EndpointGroup } from './slice-endpoints.ts'
+import type { SliceIdentity } from './slice-identity.ts'
 
 export interface PackingOptions {
   /** The Service's slices of one family. */
@@ -21,7 +13,7 @@ export interface PackingOptions {
   /** What they should hold. Packing takes backends from the groups as it goes. */
   readonly groups: ReadonlyMap<string, EndpointGroup>
   readonly maxPerSlice: number
-  readonly hasRightMetadata: (slice: EndpointSlice) => boolean
+  readonly identity: SliceIdentity
 }
 
 /** For a frozen slice that was found right: the backends that it lists, and the endpoints that they had then. */
@@ -29,17 +21,15 @@ const verified = new WeakMap<EndpointSlice, { backends: readonly Backend[]; endp
 
 /** Spreads endpoints over slices so that few need a write. No endpoint moves from a slice that can keep it. */
 export function packSlices(options: PackingOptions): { bins: Bin[]; unused: EndpointSlice[] } {
-  const { slices, groups, maxPerSlice, hasRightMetadata } = options
-  // Sorted, so that the order of the pods decides neither names nor contents.
-  const binsByKey = new Map<string, Bin[]>([...groups.keys()].sort().map((key) => [key, []]))
+  const { slices, groups, maxPerSlice, identity } = options
   const unused: EndpointSlice[] = []
   for (const slice of slices) {
-    const key = portSetKey(objectsIn(slice.ports))
-    const group = groups.get(key)
+    const group = groups.get(portSetKey(objectsIn(slice.ports)))
     const bin = group && (keepVerified(slice, group) ?? refresh(slice, group))
     if (bin?.endpoints.length) {
-      bin.needsWrite ||= !hasRightMetadata(slice)
-      binsByKey.get(key)!.push(bin)
+      bin.needsWrite ||= !identity.hasRightMetadata(slice)
+      group!.taken += bin.endpoints.length
+      group!.bins.push(bin)
     } else {
       unused.push(slice)
     }
@@ -48,13 +38,19 @@ export function packSlices(options: PackingOptions): { bins: Bin[]; unused: Endp
   if (groups.size === 0) {
     // An empty slice tells consumers that the Service has no endpoints, and not merely none yet.
     const right = unused.findIndex(
-      (slice) => !slice.endpoints?.length && !slice.ports?.length && hasRightMetadata(slice),
+      (slice) => !slice.endpoints?.length && !slice.ports?.length && identity.hasRightMetadata(slice),
     )
     const [slice] = unused.splice(Math.max(0, right), 1)
     return { bins: [{ slice, ports: [], endpoints: [], needsWrite: right < 0 }], unused }
   }
-  for (const [key, bins] of binsByKey) place(groups.get(key)!, bins, unused, maxPerSlice)
-  return { bins: [...binsByKey.values()].flat(), unused }
+  const bins: Bin[] = []
+  // Sorted, so that the order of the pods decides neither names nor contents.
+  for (const key of groups.size > 1 ? [...groups.keys()].sort() : groups.keys()) {
+    const group = groups.get(key)!
+    if (group.taken < group.backends.length) place(group, unused, maxPerSlice)
+    for (const bin of group.bins) bins.push(bin)
+  }
+  return { bins, unused }
 }
 
 /** Takes from `group` the backends of a slice that was right before, if none of them has changed. */
@@ -70,15 +66,18 @@ function keepVerified(slice: EndpointSlice, group: EndpointGroup): Bin | undefin
 function refresh(slice: EndpointSlice, group: EndpointGroup): Bin {
   const byName = waitingByName(group)
   const backends: Backend[] = []
+  const endpoints: SliceEndpoint[] = []
+  const listed = objectsIn(slice.endpoints)
   let changed = false
-  for (const stored of objectsIn(slice.endpoints)) {
+  for (let i = 0; i < listed.length; i++) {
+    const stored = listed[i]!
     const backend = byName.get(stored.targetRef?.name ?? '')
     if (backend?.waitsIn !== group) continue
     backend.waitsIn = undefined
     backends.push(backend)
+    endpoints.push(backend.endpoint!)
     changed ||= !sameEndpoint(stored, backend.endpoint!)
   }
-  const endpoints = backends.map(({ endpoint }) => endpoint!)
   const needsWrite = changed || endpoints.length !== slice.endpoints?.length
   if (!needsWrite && !group.hasNamesakes && isDeeplyFrozen(slice))
     verified.set(slice, { backends, endpoints: [...endpoints] })
@@ -88,15 +87,15 @@ function refresh(slice: EndpointSlice, group: EndpointGroup): Bin {
 /** Indexes the backends that no slice has taken by the first call. Of several with one name, the last counts. */
 function waitingByName(group: EndpointGroup): ReadonlyMap<string, Backend> {
   if (group.byName) return group.byName
-  const waiting = group.backends.filter(({ waitsIn }) => waitsIn === group)
-  group.byName = new Map()
-  for (const backend of waiting) group.byName.set(backend.name, backend)
-  group.hasNamesakes = group.byName.size < waiting.length
-  return group.byName
+  const byName = (group.byName = new Map<string, Backend>())
+  for (const backend of group.backends) if (backend.waitsIn === group) byName.set(backend.name, backend)
+  group.hasNamesakes = byName.size < group.backends.length - group.taken
+  return byName
 }
 
-/** Finds room for the rest of a group, adding to `bins` and taking from `unused` as needed. */
-function place(group: EndpointGroup, bins: Bin[], unused: EndpointSlice[], maxPerSlice: number): void {
+/** Finds room for the rest of a group, adding to its bins and taking from `unused` as needed. */
+function place(group: EndpointGroup, unused: EndpointSlice[], maxPerSlice: number): void {
+  const { bins } = group
   const rest = [...waitingByName(group).values()].filter(({ waitsIn }) => waitsIn === group)
   const waiting = rest.sort((a, b) => compareText(a.name, b.name)).map(({ endpoint }) => endpoint!)
   // A backend outlives this plan, and must not keep its group alive.

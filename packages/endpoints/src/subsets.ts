@@ -18,12 +18,6 @@ export interface Listing {
   readonly ready: boolean
 }
 
-/** The addresses on one port, in order. Each is a code: twice its rank among all addresses, plus one if not ready. */
-interface PortGroup {
-  readonly port: EndpointPort | undefined
-  readonly codes: number[]
-}
-
 /** Tells apart pods that share an IP. Keys sort by IP first. */
 export function addressKey(ip: string, target: TargetRef | undefined): string {
   return `${ip} ${target?.uid ?? target?.name ?? ''}`
@@ -50,48 +44,63 @@ export function repackSubsets(subsets: readonly EndpointSubset[] | null | undefi
 
 /** The canonical subsets that hold these listings. It sorts `listings` in place. */
 export function packListings(listings: Listing[]): PackedSubset[] {
-  const byPort = new Map<string, PortGroup>()
-  const byPortSet = new Map<string, PortGroup[]>()
-  const groupOf = (port: EndpointPort | undefined): PortGroup => {
-    const key = port ? portKey(port) : ''
-    if (!byPort.has(key)) byPort.set(key, { port, codes: [] })
-    return byPort.get(key)!
-  }
+  if (listings.length === 0) return []
+  listings.sort(byKey)
+  const { portSet } = listings[0]!
+  const isUniform = listings.every((one) => one.portSet === portSet || one.portSet.key === portSet.key)
+  if (isUniform) return [withPorts(subsetOf(listings), portSet.ports)]
 
-  const addresses: EndpointAddress[] = []
-  let lastKey: string | undefined
-  for (const { key, address, portSet, ready } of listings.sort((a, b) => compareText(a.key, b.key))) {
-    if (key !== lastKey) addresses.push(address)
-    lastKey = key
-    const rank = addresses.length - 1
-    let groups = byPortSet.get(portSet.key)
-    if (!groups) {
-      groups = portSet.ports.length > 0 ? portSet.ports.map(groupOf) : [groupOf(undefined)]
-      byPortSet.set(portSet.key, groups)
-    }
-    for (const { codes } of groups) {
-      if (codes.length === 0 || codes.at(-1)! >> 1 !== rank) codes.push(rank * 2)
-      if (!ready) codes[codes.length - 1] = rank * 2 + 1
+  const byPort = new Map<string, { port: EndpointPort | undefined; listings: Listing[] }>()
+  for (const listing of listings) {
+    const { ports } = listing.portSet
+    for (const port of ports.length > 0 ? ports : [undefined]) {
+      const key = port ? portKey(port) : ''
+      if (!byPort.has(key)) byPort.set(key, { port, listings: [] })
+      byPort.get(key)!.listings.push(listing)
     }
   }
-
-  const packed = new Map<string, PackedSubset>()
+  const packed = new Map<string, { subset: PackedSubset; ports: EndpointPort[] }>()
   for (const key of [...byPort.keys()].sort()) {
-    const { port, codes } = byPort.get(key)!
-    const signature = byPort.size > 1 && byPortSet.size > 1 ? codes.join() : ''
-    let subset = packed.get(signature)
-    if (!subset) {
-      packed.set(signature, (subset = {}))
-      for (const code of codes) {
-        const list = code % 2 === 0 ? (subset.addresses ??= []) : (subset.notReadyAddresses ??= [])
-        list.push(addresses[code >> 1]!)
-      }
-    }
-    if (port) (subset.ports ??= []).push(asStored(port))
+    const { port, listings: onPort } = byPort.get(key)!
+    const subset = subsetOf(onPort)
+    const signature = `${keysOf(subset.addresses)};${keysOf(subset.notReadyAddresses)}`
+    if (!packed.has(signature)) packed.set(signature, { subset, ports: [] })
+    if (port) packed.get(signature)!.ports.push(port)
   }
-  return [...packed.values()]
+  return Array.from(packed.values(), ({ subset, ports }) => withPorts(subset, ports))
+}
+
+function byKey(a: Listing, b: Listing): number {
+  return compareText(a.key, b.key)
+}
+
+/** The addresses of sorted listings, once each. */
+function subsetOf(listings: readonly Listing[]): PackedSubset {
+  const subset: PackedSubset = {}
+  for (let i = 0; i < listings.length;) {
+    const { key, address } = listings[i]!
+    let ready = true
+    for (; i < listings.length && listings[i]!.key === key; i++) ready &&= listings[i]!.ready
+    if (ready) (subset.addresses ??= []).push(address)
+    else (subset.notReadyAddresses ??= []).push(address)
+  }
+  return subset
+}
+
+function keysOf(addresses: readonly EndpointAddress[] = []): string {
+  return JSON.stringify(addresses.map(({ ip, targetRef }) => addressKey(ip, targetRef)))
+}
+
+function withPorts(subset: PackedSubset, ports: readonly EndpointPort[]): PackedSubset {
+  if (ports.length === 1) subset.ports = [asStored(ports[0]!)]
+  else if (ports.length > 1) {
+    const distinct = new Map(ports.map((port) => [portKey(port), port]))
+    subset.ports = [...distinct.keys()].sort().map((key) => asStored(distinct.get(key)!))
+  }
+  return subset
 }
 
 function asStored({ name, port, protocol, appProtocol }: EndpointPort): EndpointPort {
-  return { ...(name && { name }), port, protocol: protocol || 'TCP', ...(appProtocol && { appProtocol }) }
+  const stored = name ? { name, port, protocol: protocol || 'TCP' } : { port, protocol: protocol || 'TCP' }
+  return appProtocol ? { ...stored, appProtocol } : stored
 }

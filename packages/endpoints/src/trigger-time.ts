@@ -1,6 +1,5 @@
 import { keyOf, type ObjectMeta, type ObjectRef } from '@reconcilekit/core'
-import { parseTimestamp } from '@reconcilekit/core/internal'
-import { formatTime } from './annotations.ts'
+import { canonicalTime, isEarlier } from './annotations.ts'
 import type { Pod, Service } from './kinds.ts'
 import { ListMemo, memoize } from './memoize.ts'
 import { readyCondition } from './pod.ts'
@@ -21,16 +20,17 @@ export interface TriggerTimeTracker {
 }
 
 interface ServiceState {
-  /** Differs for a Service that was deleted and created again. */
-  readonly identity: string
+  /** These differ for a Service that was deleted and created again. */
+  readonly uid: string | undefined
+  readonly creationTimestamp: string | undefined
   /** Undefined before the first successful sync. */
-  transitions?: readonly Transition[]
+  transitions: readonly Transition[] | undefined
 }
 
 /** A pod's last change of readiness. */
 interface Transition {
   readonly name: string
-  readonly time: string | null | undefined
+  readonly time: string | undefined
 }
 
 /** Returns a function from candidate pods to the transitions of the selected ones. */
@@ -38,7 +38,9 @@ const transitionReader = memoize((service: Service) => {
   const selects = podMatcher(service)
   const memo = new ListMemo<Pod, Transition>()
   const read = (pod: Pod): Transition | undefined =>
-    selects(pod) ? { name: pod.metadata?.name ?? '', time: readyCondition(pod)?.lastTransitionTime } : undefined
+    selects(pod)
+      ? { name: pod.metadata?.name ?? '', time: canonicalTime(readyCondition(pod)?.lastTransitionTime) }
+      : undefined
   return (pods: readonly Pod[]) => memo.map(pods, read)
 })
 
@@ -49,17 +51,15 @@ export function triggerTimeTracker(): TriggerTimeTracker {
     observe(service, pods) {
       const { metadata = {} } = service
       const key = serviceKey(metadata)
-      const identity = `${metadata.uid} ${metadata.creationTimestamp}`
-      const known = states.get(key)
-      const state: ServiceState = known?.identity === identity ? known : { identity }
-      states.set(key, state)
-
+      const { uid, creationTimestamp } = metadata
+      let known = states.get(key)
+      if (!known || known.uid !== uid || known.creationTimestamp !== creationTimestamp) {
+        states.set(key, (known = { uid, creationTimestamp, transitions: undefined }))
+      }
+      const state = known
       const transitions = transitionReader(service)(pods)
-      const timeMs = state.transitions
-        ? earliestChange(state.transitions, transitions)
-        : parseTimestamp(metadata.creationTimestamp)
       return {
-        time: timeMs === undefined ? undefined : formatTime(timeMs),
+        time: state.transitions ? earliestChange(state.transitions, transitions) : canonicalTime(creationTimestamp),
         commit: () => void (state.transitions = transitions),
       }
     },
@@ -71,16 +71,18 @@ function serviceKey(metadata: ObjectMeta): string {
   return keyOf({ namespace: namespaceOf(metadata), name: metadata.name ?? '' })
 }
 
-function earliestChange(before: readonly Transition[], now: readonly Transition[]): number | undefined {
-  // An unchanged pod gives the same object, usually at the same index.
-  const earlier = new Map(before.filter((one, i) => !Object.is(one, now[i])).map(({ name, time }) => [name, time]))
-  let earliestMs: number | undefined
-  for (const { name, time } of now.filter((one, i) => !Object.is(one, before[i]))) {
-    const previous = earlier.get(name)
-    const timeMs = time === previous ? undefined : parseTimestamp(time)
-    if (timeMs !== undefined && timeMs > (parseTimestamp(previous) ?? -Infinity)) {
-      earliestMs = Math.min(timeMs, earliestMs ?? Infinity)
-    }
+function earliestChange(before: readonly Transition[], now: readonly Transition[]): string | undefined {
+  let byName: Map<string, Transition> | undefined
+  let earliest: string | undefined
+  for (let i = 0; i < now.length; i++) {
+    // An unchanged pod gives the same object, and any pod usually keeps its index.
+    if (Object.is(now[i], before[i])) continue
+    const { name, time } = now[i]!
+    if (time === undefined) continue
+    if (before[i]?.name !== name) byName ??= new Map(before.map((one) => [one.name, one]))
+    const previous = (byName ? byName.get(name) : before[i])?.time
+    if (previous !== undefined && !isEarlier(previous, time)) continue
+    if (earliest === undefined || isEarlier(time, earliest)) earliest = time
   }
-  return earliestMs
+  return earliest
 }

@@ -7,10 +7,12 @@ const capacity = 1000
  * keeps a share in proportion to its size. Returns `subsets` itself when it fits.
  */
 export function truncateSubsets(subsets: PackedSubset[]): PackedSubset[] {
-  const total = (list: 'addresses' | 'notReadyAddresses'): number =>
-    subsets.reduce((sum, subset) => sum + (subset[list]?.length ?? 0), 0)
-  const ready = total('addresses')
-  const notReady = total('notReadyAddresses')
+  let ready = 0
+  let notReady = 0
+  for (const { addresses, notReadyAddresses } of subsets) {
+    ready += addresses?.length ?? 0
+    notReady += notReadyAddresses?.length ?? 0
+  }
   if (ready + notReady <= capacity) return subsets
 
   const cutReady = proportionalLimit(Math.min(ready, capacity), ready)
