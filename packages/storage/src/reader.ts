@@ -85,7 +85,7 @@ export function reader(
     for (let size = Math.min(limit, entriesPerRange); ; size = entriesPerRange) {
       const query = { prefix: view.prefix, limit: size, ...cursor }
       const { entries, revision, more } = await connection.range(query, { signal })
-      recent.noteRange(entries)
+      recent.noteRange(entries, !cursor && !more)
       for (const entry of entries) {
         const object = objectOf(view, entry)
         if (!object) (found.unreadable ??= []).push(refAt(entry.key))

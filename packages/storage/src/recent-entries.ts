@@ -42,9 +42,10 @@ export class RecentEntries {
     }
   }
 
-  /** A range with more entries than fit would only churn them, so it just corrects those that are held. */
-  noteRange(entries: readonly Entry[]): void {
-    for (const entry of entries) if (entries.length <= maxEntries || this.#entries.has(entry.key)) this.note(entry)
+  /** A list with more entries than fit would only churn them, so it just corrects those that are held. */
+  noteRange(entries: readonly Entry[], isWholeList: boolean): void {
+    const fits = isWholeList && entries.length <= maxEntries
+    for (const entry of entries) if (fits || this.#entries.has(entry.key)) this.note(entry)
   }
 
   /** It may have been replaced or deleted since. */

@@ -323,7 +323,7 @@ function link(dependent: Dependent, subject: Subject): Dependency {
   if (subject.first) (subject.others ??= new Map()).set(dependent, added)
   else subject.first = added
   // `push` leaves room for sixteen more, and most keys have a few.
-  if (!dependencies || dependencies.length < 4) dependent.dependencies = dependencies?.concat(added) ?? [added]
+  if (!dependencies || dependencies.length < 4) dependent.dependencies = dependencies?.toSpliced(added.place, 0, added) ?? [added]
   else dependencies.push(added)
   return added
 }
