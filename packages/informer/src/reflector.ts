@@ -3,6 +3,7 @@ import {
   type Environment,
   ExpiredError,
   type Kind,
+  type Page,
   resourceOf,
   type Storage,
   StorageError,
@@ -76,19 +77,23 @@ export function reflector(parts: ReflectorParts): (signal: AbortSignal) => Promi
     mustList = true
     refreshes.listBegan()
     const replacement = store.replace()
+    const fetchPage = async (token?: string): Promise<Page<StoredObject>> =>
+      storage.list(kind, { ...collection, limit, continue: token, signal })
     let revision: string | undefined
-    let token: string | undefined
+    let nextPage: Promise<Page<StoredObject>> | undefined = fetchPage()
     try {
       do {
-        const page = await storage.list(kind, { ...collection, limit, continue: token, signal })
+        const page: Page<StoredObject> = await nextPage
         health.recordContact()
         if (page.revision === '') throw notWatchable(kind, 'its list has no resource version')
         checkRevision(page.revision)
         revision ??= page.revision
-        await replacement.add(page, signal)
+        // The store prepares the next page while this one is taken in.
+        nextPage = page.continue ? fetchPage(page.continue) : undefined
+        const settled = nextPage?.catch(() => {})
+        await replacement.add(page, signal).finally(() => settled)
         signal.throwIfAborted()
-        token = page.continue
-      } while (token)
+      } while (nextPage)
     } catch (error) {
       if (error instanceof ExpiredError) expiredLists++
       throw error
