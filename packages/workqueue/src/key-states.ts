@@ -245,7 +245,8 @@ export class KeyStates<K> {
         state: undefined,
         dueAt: undefined,
         reason: 'add',
-        priority: 0,
+        // If this began as an integer, the first fraction would make V8 rebuild every record.
+        priority: undefined!,
         isUrgent: false,
         failures: 0,
         holds: 0,

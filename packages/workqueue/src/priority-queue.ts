@@ -24,7 +24,9 @@ const maxPassedOver = 9
 
 /** Serves by priority and then by arrival, except that the oldest node gets at least every tenth turn. */
 export class PriorityQueue<Node extends QueueNode<Node>> {
-  readonly #levels = new Map<number, Level<Node>>()
+  /** Most queues have one priority at a time, and keep emptying, which makes V8 rebuild a map. */
+  #usualLevel: Level<Node> | undefined
+  readonly #otherLevels = new Map<number, Level<Node>>()
   readonly #ranking = new Heap<Level<Node>>()
   #oldest: Node | undefined
   #newest: Node | undefined
@@ -77,7 +79,7 @@ export class PriorityQueue<Node extends QueueNode<Node>> {
   }
 
   #addToLevel(node: Node): void {
-    let level = this.#levels.get(node.priority)
+    let level = this.#usualLevel?.rank === 0 - node.priority ? this.#usualLevel : this.#otherLevels.get(node.priority)
     if (level) {
       const { front } = level
       node.previous = front.previous
@@ -87,7 +89,8 @@ export class PriorityQueue<Node extends QueueNode<Node>> {
     } else {
       node.previous = node.next = node
       level = { rank: 0 - node.priority, arrival: 0, index: 0, front: node }
-      this.#levels.set(node.priority, level)
+      if (this.#usualLevel) this.#otherLevels.set(node.priority, level)
+      else this.#usualLevel = level
       this.#ranking.add(level)
     }
     node.level = level
@@ -96,7 +99,8 @@ export class PriorityQueue<Node extends QueueNode<Node>> {
   #removeFromLevel(node: Node): void {
     const level = node.level!
     if (node.next === node) {
-      this.#levels.delete(node.priority)
+      if (level === this.#usualLevel) this.#usualLevel = undefined
+      else this.#otherLevels.delete(node.priority)
       this.#ranking.remove(level)
     } else {
       node.previous!.next = node.next
