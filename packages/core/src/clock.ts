@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises'
+import { onAbort } from './signals.ts'
 
 /** The only source of time in the library, so that tests and simulations can replace it. */
 export interface Clock {
@@ -40,10 +41,10 @@ export function sleep(clock: Clock, delayMs: number, signal?: AbortSignal): Prom
   return new Promise((resolve) => {
     const wake = (): void => {
       cancel()
-      signal?.removeEventListener('abort', wake)
+      stopListening()
       resolve()
     }
     const cancel = clock.setTimer(delayMs, wake)
-    signal?.addEventListener('abort', wake)
+    const stopListening = onAbort(signal, wake)
   })
 }

@@ -1,12 +1,42 @@
+import { LinkedList } from './linked-list.ts'
+
 /** A reason to abort work with that is simply over. Without one, `abort` makes a DOMException, which is slow. */
 export const finished: Error = Object.freeze(new DOMException('This operation was aborted', 'AbortError'))
+
+/** What `onAbort` is to call. It has one listener on a signal, since Node visits all the others to add or remove one. */
+const listenersOf = new WeakMap<AbortSignal, LinkedList<() => void>>()
 
 /** Calls `listener` when `signal` aborts, or at once if it has. Returns a function that stops listening. */
 export function onAbort(signal: AbortSignal | undefined, listener: () => void): () => void {
   if (signal?.aborted) listener()
-  else signal?.addEventListener('abort', listener, { once: true })
-  return () => signal?.removeEventListener('abort', listener)
+  if (!signal || signal.aborted) return doNothing
+  const listeners = listenersOf.get(signal) ?? new LinkedList()
+  if (listeners.size === 0) {
+    listenersOf.set(signal, listeners)
+    signal.addEventListener('abort', callListeners, { once: true })
+  }
+  const link = listeners.add(listener)
+  return () => {
+    if (listeners.remove(link) && listeners.size === 0) signal.removeEventListener('abort', callListeners)
+  }
 }
+
+function callListeners(this: AbortSignal): void {
+  const listeners = listenersOf.get(this)!
+  for (let link; (link = listeners.first);) {
+    listeners.remove(link)
+    try {
+      link.item()
+    } catch (error) {
+      // As with any other listener, the rest are called, and the error is an uncaught one.
+      process.nextTick(() => {
+        throw error
+      })
+    }
+  }
+}
+
+function doNothing(): void {}
 
 /** Resolves when `signal` aborts. */
 export function aborted(signal: AbortSignal): Promise<void> {

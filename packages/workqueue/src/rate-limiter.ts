@@ -1,6 +1,6 @@
 import { type Clock, systemClock, toError } from '@reconcilekit/core'
 import { checkNumber } from '@reconcilekit/core/adapter'
-import { TokenBucket } from '@reconcilekit/core/internal'
+import { onAbort, TokenBucket } from '@reconcilekit/core/internal'
 import type { RateLimit } from './api.ts'
 import { type Caller, findCaller, type HasCaller, type WorkerPool } from './caller.ts'
 import { unqueued } from './fair-queue.ts'
@@ -98,7 +98,7 @@ class Limiter implements Slots {
     const line = this.#lineOf(caller)
     const resume = caller.suspend?.()
     const end = (): void => {
-      for (const signal of signals) cancelsOf(signal).delete(cancel)
+      for (const stopListening of listening) stopListening()
       resume?.()
     }
     const proceed = (): void => {
@@ -113,8 +113,8 @@ class Limiter implements Slots {
       reject(reason)
     }
     const waiter: Waiter = { ...unqueued, group, priority, isUnderWay: this.#runsUnderWay.has(run), proceed }
-    for (const signal of signals) cancelsOf(signal).add(cancel)
     const stopped = signals.find(({ aborted }) => aborted)
+    const listening = stopped ? [] : signals.map((signal) => onAbort(signal, () => cancel(signal.reason)))
     line.add(waiter)
     if (stopped && waiter.level) cancel(stopped.reason)
     return promise
@@ -145,18 +145,4 @@ class Limiter implements Slots {
     if (!line) this.#lines.set(pool ?? this, (line = new WaitingLine(this.#clock, this, pool)))
     return line
   }
-}
-
-type Cancel = (reason: unknown) => void
-
-const cancelsBySignal = new WeakMap<AbortSignal, Set<Cancel>>()
-
-/** What to call when `signal` aborts. Thousands of calls wait on one signal, and adding a listener visits all others. */
-function cancelsOf(signal: AbortSignal): Set<Cancel> {
-  const known = cancelsBySignal.get(signal)
-  if (known) return known
-  const cancels = new Set<Cancel>()
-  cancelsBySignal.set(signal, cancels)
-  signal.addEventListener('abort', () => cancels.forEach((cancel) => cancel(signal.reason)), { once: true })
-  return cancels
 }
