@@ -2,7 +2,8 @@ import { ExpiredError } from '@reconcilekit/core'
 import { checkNumber, checkOptions } from '@reconcilekit/core/adapter'
 import { Latch, onAbort } from '@reconcilekit/core/internal'
 import type { Backend, Commit, Entry, LogBatch, LogChange, LogQuery, Range, RangeQuery } from './backend.ts'
-import { SortedKeys } from './sorted-keys.ts'
+import { PrefixMap } from './prefix-map.ts'
+import { merge, SortedKeys } from './sorted-keys.ts'
 
 const maxHistoryCharacters = 64 * 2 ** 20
 const changesPerBatch = 500
@@ -25,8 +26,10 @@ interface Version {
 interface Follower {
   readonly prefix: string
   readonly latch: Latch
-  /** It has read the log up to here, or was moved past changes under other prefixes. */
+  /** It has read the log up to here. */
   position: number
+  /** Nothing after `position` is under its prefix, so it can skip all that. */
+  isIdle: boolean
 }
 
 /** A backend in this process's memory. It bounds its own history, and waits on nothing but promises. */
@@ -34,12 +37,15 @@ export function memoryBackend(options: MemoryBackendOptions = {}): Backend {
   checkOptions('memoryBackend', options, ['historyLimit'])
   const { historyLimit = 10_000 } = options
   checkNumber('historyLimit', historyLimit, 'a positive integer')
-  /** Both hold deleted keys too, until the deletion reaches the floor. */
+  /** It holds deleted keys too, until the deletion reaches the floor. */
   const newest = new Map<string, Version>()
-  const keys = new SortedKeys()
+  const liveKeys = new SortedKeys()
+  /** Apart from the others, so that a list need not step over them unless it is of a time before a deletion. */
+  const deletedKeys = new SortedKeys()
+  let lastDeletion = 0
   /** Every revision above the floor, up to the head. Followers read it in place, so they buffer nothing. */
   const log = new Map<number, Version>()
-  const followers = new Set<Follower>()
+  const followers = new PrefixMap<Follower>()
   let floor = 1
   let head = 1
   let historyCharacters = 0
@@ -49,7 +55,8 @@ export function memoryBackend(options: MemoryBackendOptions = {}): Backend {
   async function range({ prefix, afterKey, limit, revision = String(head) }: RangeQuery): Promise<Range> {
     const at = checkKept(revision)
     const entries: Entry[] = []
-    for (const key of keys.from(afterKey ?? prefix)) {
+    const start = afterKey ?? prefix
+    for (const key of at < lastDeletion ? merge(liveKeys.from(start), deletedKeys.from(start)) : liveKeys.from(start)) {
       if (!key.startsWith(prefix)) break
       const entry = key === afterKey ? undefined : entryAt(key, at)
       if (!entry) continue
@@ -63,7 +70,11 @@ export function memoryBackend(options: MemoryBackendOptions = {}): Backend {
     if (conditions.some((wanted) => entryAt(wanted.key, head)?.revision !== wanted.revision)) return undefined
     const previous = newest.get(key)
     const version = { key, revision: ++head, value, previous }
-    if (!previous) keys.add(key)
+    if (!previous || keysOf(previous) !== keysOf(version)) {
+      if (previous) keysOf(previous).delete(key)
+      keysOf(version).add(key)
+    }
+    if (value === undefined) lastDeletion = head
     newest.set(key, version)
     log.set(version.revision, version)
     historyCharacters += previous?.value?.length ?? 0
@@ -72,15 +83,23 @@ export function memoryBackend(options: MemoryBackendOptions = {}): Backend {
     return String(version.revision)
   }
 
+  function keysOf({ value }: Version): SortedKeys {
+    return value === undefined ? deletedKeys : liveKeys
+  }
+
   /** Followers of other prefixes are woken only often enough that they could resume from their last batch. */
   function notify({ key, previous }: Version): void {
     unreported += Math.max(1 / historyLimit, (previous?.value?.length ?? 0) / maxHistoryCharacters)
     const wakesAll = unreported >= 0.1
     if (wakesAll) unreported = 0
-    for (const follower of followers) {
-      if (wakesAll || key.startsWith(follower.prefix)) follower.latch.wake()
-      else if (follower.position === head - 1) follower.position = head
-    }
+    followers.forEach(wakesAll ? undefined : key, wake)
+  }
+
+  /** For the change at the head. */
+  function wake(follower: Follower): void {
+    if (follower.isIdle) follower.position = head - 1
+    follower.isIdle = false
+    follower.latch.wake()
   }
 
   function nextBatch(follower: Follower): LogBatch {
@@ -91,6 +110,7 @@ export function memoryBackend(options: MemoryBackendOptions = {}): Backend {
       if (key.startsWith(follower.prefix))
         changes.push({ key, revision: String(revision), value, previous: previous?.value })
     }
+    follower.isIdle = follower.position === head
     return { changes, revision: String(follower.position) }
   }
 
@@ -120,22 +140,21 @@ export function memoryBackend(options: MemoryBackendOptions = {}): Backend {
     version.previous = undefined
     if (version.value === undefined && newest.get(version.key) === version) {
       newest.delete(version.key)
-      keys.delete(version.key)
+      deletedKeys.delete(version.key)
     }
   }
 
-  const followed: FollowedLog = { followers, checkKept, nextBatch, head: () => head }
+  const followed: FollowedLog = { followers, checkKept, nextBatch }
   const follow: Backend['follow'] = (query, { signal }) => followLog(followed, query, signal)
   // The data stays after `close`, so that a test can open a new storage on this backend as a restarted process would.
   return { read: async (key) => entryAt(key, head), range, commit, follow, compact, close: async () => {} }
 }
 
 interface FollowedLog {
-  readonly followers: Set<Follower>
+  readonly followers: PrefixMap<Follower>
   checkKept(revision: string): number
   /** Moves the follower past the changes that it returns. */
   nextBatch(follower: Follower): LogBatch
-  head(): number
 }
 
 async function* followLog(
@@ -143,16 +162,16 @@ async function* followLog(
   { prefix, after }: LogQuery,
   signal: AbortSignal,
 ): AsyncGenerator<LogBatch> {
-  const follower = { prefix, latch: new Latch(), position: log.checkKept(after) }
+  const follower = { prefix, latch: new Latch(), position: log.checkKept(after), isIdle: false }
   const stopListening = onAbort(signal, follower.latch.wake)
-  log.followers.add(follower)
+  log.followers.add(prefix, follower)
   try {
     while (!signal.aborted) {
       yield log.nextBatch(follower)
-      while (follower.position === log.head() && !signal.aborted) await follower.latch.wait()
+      while (follower.isIdle && !signal.aborted) await follower.latch.wait()
     }
   } finally {
     stopListening()
-    log.followers.delete(follower)
+    log.followers.delete(prefix, follower)
   }
 }

@@ -35,6 +35,16 @@ export class SortedKeys {
   }
 }
 
+/** The keys of two ordered sequences, in order. */
+export function* merge(some: Iterable<string>, others: Iterator<string, unknown>): Generator<string> {
+  let other = others.next()
+  for (const key of some) {
+    for (; !other.done && other.value < key; other = others.next()) yield other.value
+    yield key
+  }
+  for (; !other.done; other = others.next()) yield other.value
+}
+
 function positionIn(run: readonly string[], key: string): number {
   return countWhile(run.length, (index) => run[index]! < key)
 }
