@@ -68,3 +68,33 @@ it("shows a reconcile's own writes in an index, and refuses an index that the vi
     expect.stringMatching(/indexes of this view of Bill \(payer\)/),
   ])
 })
+
+it('tracks what the last reconcile read, when it reads other things, other parts or in another order', async () => {
+  const t = rig()
+  const [low, high] = [({ spec }) => spec.low, ({ spec }) => spec.high]
+  const plans = [
+    (ctx) => [ctx.get(Price, ref('a'), { select: low }), ctx.list(Price, { labels: 'is=b' })],
+    (ctx) => [ctx.get(Price, ref('a'), { select: low }), ctx.get(Price, ref('a'), { select: high })],
+    (ctx) => [ctx.list(Price, { labels: 'is=c' }), ctx.get(Price, ref('a'), { select: high })],
+    (ctx) => [ctx.list(Price, { labels: 'is=b' }), ctx.get(Price, ref('c'))],
+  ]
+  let runs = 0
+  const reconcile = ({ spec }, ctx) => void (runs++, plans[spec.plan](ctx))
+  for (const name of 'abc') await t.add(Price, name, { low: 0, high: 0 }, { labels: { is: name } })
+  await t.add(Order, 'tea', { plan: 0 })
+  await t.start(controller({ name: 'test', for: Order, reads: [Price], reconcile }))
+
+  const woken = []
+  for (const plan of plans.keys()) {
+    await t.edit(Order, 'tea', (order) => (order.spec.plan = plan))
+    const wakers = []
+    for (const change of ['a.low', 'a.high', 'b.low', 'c.low']) {
+      const [name, field] = change.split('.')
+      runs = 0
+      await t.edit(Price, name, (price) => price.spec[field]++)
+      if (runs > 0) wakers.push(change)
+    }
+    woken.push(wakers.join(' '))
+  }
+  expect(woken).toEqual(['a.low b.low', 'a.low a.high', 'a.high c.low', 'b.low c.low'])
+})

@@ -7,7 +7,7 @@ import type { WriteGuard } from '../api/ownership.ts'
 import type { KindCache } from '../caches/kind-cache.ts'
 import { WriteLog } from '../consistency/write-log.ts'
 import type { EventSource } from '../features/event-recorder.ts'
-import type { Dependent } from '../tracking/dependencies.ts'
+import type { Dependent } from '../tracking/subjects.ts'
 import { PendingOperations } from './pending-operations.ts'
 
 /** The parts of a key's record that outlast a reconcile: its dependencies, its Events and its last failure. */

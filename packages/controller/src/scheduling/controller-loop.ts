@@ -17,7 +17,8 @@ import type { EventRecorder } from '../features/event-recorder.ts'
 import type { GarbageCollector } from '../features/garbage-collector.ts'
 import { DynamicKinds } from '../reconcile/dynamic-kinds.ts'
 import { reconciler } from '../reconcile/reconciler.ts'
-import { Dependencies, describeDependencies } from '../tracking/dependencies.ts'
+import { Dependencies } from '../tracking/dependencies.ts'
+import { describeDependencies } from '../tracking/describe.ts'
 import { Router } from '../tracking/router.ts'
 import { withFailureHook } from './failure-hook.ts'
 import { keyGrouping } from './groups.ts'
@@ -138,7 +139,7 @@ export function controllerLoop(controller: Controller, parts: LoopParts): Contro
         const retain = !!ownedShards && !!controller.gone && !primary.get(parseKey(key))
         // A source names its keys in the same order each time, which under a budget would starve the last.
         if (guardOf(key) && !retain) waker.wake(key, { type: 'source' }, pass?.hasBudget ? startUpOptions : undefined)
-        else owned!.shards!.messages.send(`${name} ${key}`, { retain })
+        else ownedShards!.forward(key, retain)
       },
       onError: (message, error) => emit({ type: 'error', controller: name, message, error }),
     })
@@ -199,48 +200,36 @@ export function controllerLoop(controller: Controller, parts: LoopParts): Contro
     }
   }
 
-  /** Returns a function that stops listening for what the source wakes on another replica. */
-  function followShards(shards: Shards, signal: AbortSignal): () => void {
-    const keysIn = (messages: readonly string[]): string[] =>
-      messages.flatMap((message) => (message.startsWith(`${name} `) ? message.slice(name.length + 1) : []))
-    /** What the source woke while buckets were waiting for the caches. */
-    const early = new Set<string>()
-    function forEachKey(visit: (key: string) => void): void {
-      router.forEachKey(visit)
-      if (takesInvalid in controller) for (const { key } of primary.rejections()) visit(key)
-      for (const key of keysIn(shards.messages.retained())) visit(key)
-    }
-    ownedShards = new OwnedShards(controller, {
+  function forEachKey(visit: (key: string) => void): void {
+    router.forEachKey(visit)
+    if (takesInvalid in controller) for (const { key } of primary.rejections()) visit(key)
+  }
+
+  function takeShards(shards: Shards, signal: AbortSignal): OwnedShards {
+    return new OwnedShards(controller, {
       clock,
       drainTimeoutMs,
       shards,
       emit,
+      forEachKey,
       catchUp: () => gate.catchUp(signal),
-      onGain(isGained) {
+      onGain() {
         for (const memo of Object.values(memos)) memo.clear()
         controller.onStart?.()
-        forEachKey((key) => isGained(key) && wakeAtStart(key))
-        for (const key of early) if (isGained(key) && early.delete(key)) wakeAtStart(key)
       },
+      wakeAtStart,
+      wakeForSource: (key) => waker.wake(key, { type: 'source' }),
       // A key that is not ours is forgotten in its turn, when its barrier has lifted.
       onLoss: (isLost) => keys.forEach(({ key }) => isLost(key) && queue.add(key, { urgent: true })),
       running: () => timeouts.running(),
-    })
-    return shards.messages.listen((messages) => {
-      const wake = (key: string): void => waker.wake(key, { type: 'source' })
-      if (!messages && source) forEachKey(wake)
-      if (ownedShards!.arriving === 0) early.clear()
-      for (const key of keysIn(messages ?? [])) {
-        if (guardOf(key)) wake(key)
-        else if (ownedShards!.arriving > 0) early.add(key)
-      }
     })
   }
 
   return {
     async run(ownedKeys) {
       const { signal, hadOtherOwner, shards } = ownedKeys
-      const stopListening = shards && followShards(shards, signal)
+      ownedShards = shards && takeShards(shards, signal)
+      const stopListening = ownedShards?.listen()
       try {
         const synced = Promise.all(caches.all.map((cache) => gate.follow(cache, hadOtherOwner && !shards, signal)))
         await synced.catch((error: unknown) => {

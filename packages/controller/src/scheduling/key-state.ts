@@ -6,7 +6,7 @@ import type { EchoFilter } from '../consistency/echo.ts'
 import type { Contestant } from '../consistency/fights.ts'
 import type { Barrier } from '../consistency/write-barrier.ts'
 import type { EventSource } from '../features/event-recorder.ts'
-import type { Dependent } from '../tracking/dependencies.ts'
+import type { Dependent } from '../tracking/subjects.ts'
 
 /** All that a controller knows about one key, apart from its place in the workqueue. */
 export class KeyState implements Dependent, EventSource, Contestant {

@@ -23,8 +23,12 @@ export interface ShardParts {
   readonly emit: Emit
   /** Resolves when the caches have every write that was made before the call. */
   readonly catchUp: () => Promise<void>
-  /** Called when the caches have caught up, and these buckets' keys are this replica's. */
-  readonly onGain: (isGained: (key: string) => boolean) => void
+  /** Visits the keys that the caches show, whoever owns them. */
+  readonly forEachKey: (visit: (key: string) => void) => void
+  /** Called when the caches have caught up for new buckets, before their keys are woken. */
+  readonly onGain: () => void
+  readonly wakeAtStart: (key: string) => void
+  readonly wakeForSource: (key: string) => void
   readonly onLoss: (isLost: (key: string) => boolean) => void
   readonly running: () => Iterable<Reconcile>
 }
@@ -37,6 +41,8 @@ export class OwnedShards {
   readonly #parts: ShardParts
   readonly #active = new Map<number, Term>()
   readonly #draining = new Set<Latch>()
+  /** What the source woke while buckets were waiting for the caches. */
+  readonly #early = new Set<string>()
   #batch: { readonly terms: Map<number, Term>; readonly done: Promise<void> } | undefined
 
   constructor(controller: Controller, parts: ShardParts) {
@@ -62,6 +68,24 @@ export class OwnedShards {
   /** Undefined for a key that is not ours. */
   guardOf(key: string): WriteGuard | undefined {
     return this.#active.size > 0 ? this.#active.get(this.bucketOf(key)) : undefined
+  }
+
+  /** Has the owner of a key that the source has named wake it. With `retain`, so does a later owner. */
+  forward(key: string, retain: boolean): void {
+    this.#parts.shards.messages.send(`${this.#controller.name} ${key}`, { retain })
+  }
+
+  /** Wakes what other replicas forward, until the function returned is called. */
+  listen(): () => void {
+    const { shards, wakeForSource } = this.#parts
+    return shards.messages.listen((messages) => {
+      if (!messages && this.#controller.source) this.#forEachKey(wakeForSource)
+      if (this.arriving === 0) this.#early.clear()
+      for (const key of this.#keysIn(messages ?? [])) {
+        if (this.guardOf(key)) wakeForSource(key)
+        else if (this.arriving > 0) this.#early.add(key)
+      }
+    })
   }
 
   /** To be called whenever a reconcile ends. */
@@ -90,8 +114,18 @@ export class OwnedShards {
     onLoss((key) => this.bucketOf(key) === bucket)
   }
 
+  #forEachKey(visit: (key: string) => void): void {
+    this.#parts.forEachKey(visit)
+    for (const key of this.#keysIn(this.#parts.shards.messages.retained())) visit(key)
+  }
+
+  #keysIn(messages: readonly string[]): string[] {
+    const prefix = `${this.#controller.name} `
+    return messages.flatMap((message) => (message.startsWith(prefix) ? message.slice(prefix.length) : []))
+  }
+
   #startBatch(): { terms: Map<number, Term>; done: Promise<void> } {
-    const { clock, catchUp, onGain } = this.#parts
+    const { clock, catchUp, onGain, wakeAtStart } = this.#parts
     const terms = new Map<number, Term>()
     const gain = async (): Promise<void> => {
       await sleep(clock, gatherMs)
@@ -101,7 +135,11 @@ export class OwnedShards {
         if (term.signal.aborted) terms.delete(bucket)
         else this.#active.set(bucket, term)
       }
-      if (terms.size > 0) onGain((key) => terms.has(this.bucketOf(key)))
+      if (terms.size === 0) return
+      const isGained = (key: string): boolean => terms.has(this.bucketOf(key))
+      onGain()
+      this.#forEachKey((key) => isGained(key) && wakeAtStart(key))
+      for (const key of this.#early) if (isGained(key) && this.#early.delete(key)) wakeAtStart(key)
     }
     return { terms, done: gain() }
   }

@@ -1,102 +1,22 @@
-import { isDeepStrictEqual } from 'node:util'
 import { type Filter, jsonEqual, type StoredObject } from '@reconcilekit/core'
-import {
-  formatFieldSelector,
-  formatLabelSelector,
-  matchesFields,
-  matchesLabels,
-  parseFieldSelector,
-  parseLabelSelector,
-} from '@reconcilekit/core/adapter'
+import { parseFieldSelector, parseLabelSelector } from '@reconcilekit/core/adapter'
 import { copyJson } from '@reconcilekit/core/internal'
 import type { KindCache } from '../caches/kind-cache.ts'
 import { ownerUidOf } from '../caches/owners.ts'
-import { ListResult } from './list-result.ts'
-import { type IndexTerm, type Selector, SelectorIndex } from './selector-index.ts'
-
-/** The only part of an object that matters to a key. */
-export type Select = (object: StoredObject) => unknown
-
-/** How a reconcile touched something. */
-export type Access = 'read' | 'write'
-
-/** The part of a key's record that holds its dependencies. */
-export interface Dependent {
-  readonly key: string
-  dependencies: Dependency[] | undefined
-  /** The place of the one that the current reconcile will touch next, if it does what the last one did. */
-  nextDependency: number
-}
-
-/** That one key depends on one subject. A reconcile that touches the same again reuses it. */
-interface Dependency {
-  readonly dependent: Dependent
-  readonly subject: Subject
-  /** In its dependent's list. */
-  place: number
-  /** The parts that the current reconcile asked for, if it has. */
-  current: Select[] | undefined
-  /** The parts that finished reconciles asked for. */
-  settled: Select[] | undefined
-}
-
-/** `read` and `write` are of one object, by its key. `children` are by their owner's uid, and `kind` is its being served. */
-type Sort = Access | 'lists' | 'children' | 'kind'
-
-interface ListSelector extends Selector {
-  /** As it was asked for. */
-  readonly filter: Filter
-}
-
-/** Something that keys depend on. It is in its index for as long as any does. */
-class Subject {
-  readonly index: CacheIndex
-  readonly sort: Sort
-  /** For a list, its filter as text. */
-  readonly id: string
-  /** For a list. */
-  readonly selector: ListSelector | undefined
-  /** An invalid object has matched the list. */
-  hasMetInvalid = false
-  result: ListResult | undefined
-  /** Most subjects have one dependent, which is not worth a map. */
-  first: Dependency | undefined
-  others: Map<Dependent, Dependency> | undefined
-
-  constructor(index: CacheIndex, sort: Sort, id: string, selector?: ListSelector) {
-    this.index = index
-    this.id = id
-    this.sort = sort
-    index.size++
-    this.selector = selector
-  }
-
-  /** Keeps a list's result, unless lists that overlap would hold the cache many times over. */
-  keep(sorted: readonly StoredObject[]): void {
-    const { index } = this
-    if (this.result || index.keptObjects + sorted.length > 4 * index.cache.size) return
-    index.keptObjects += sorted.length
-    this.result = new ListResult(sorted.slice())
-  }
-
-  dependents(): Dependency[] {
-    return [...(this.first ? [this.first] : []), ...(this.others?.values() ?? [])]
-  }
-}
-
-interface CacheIndex extends Record<Sort, Map<string, Subject>> {
-  /** How many subjects there are. */
-  size: number
-  /** How many objects the lists' results hold. */
-  keptObjects: number
-  readonly onEmpty: () => void
-  readonly cache: KindCache
-  readonly bySelector: SelectorIndex<Subject>
-}
-
-const whole: Select = (object) => object
-/** Shared, so never changed. */
-const wholeOnly: Select[] = [whole]
+import { type ObjectChange, takeIn } from './object-change.ts'
+import { type IndexTerm, SelectorIndex } from './selector-index.ts'
+import {
+  type Access,
+  type CacheIndex,
+  depend,
+  type Dependent,
+  nextSubject,
+  type Select,
+  type Sort,
+  Subject,
+  unlink,
+  wholeOnly,
+} from './subjects.ts'
 
 /** What each key of one controller has read and written, inverted so that a change finds its keys. */
 export class Dependencies {
@@ -259,153 +179,10 @@ export function hasRead({ dependencies = [] }: Dependent, cache: KindCache): boo
   )
 }
 
-/** Human-readable names of what a key depends on. */
-export function describeDependencies(
-  dependent: Dependent | undefined,
-): Record<'dependencies' | 'reads' | 'writes', string[]> {
-  const [all, reads, writes] = [new Set<string>(), new Set<string>(), new Set<string>()]
-  for (const { subject } of dependent?.dependencies ?? []) {
-    const name = describe(subject)
-    all.add(name)
-    if (subject.sort === 'write') writes.add(name)
-    else reads.add(name)
-  }
-  return { dependencies: [...all], reads: [...reads], writes: [...writes] }
-}
-
-function describe(subject: Subject): string {
-  const { kind, collection } = subject.index.cache
-  if (subject.sort === 'kind') return `whether ${collection} are served`
-  if (subject.sort === 'children') return `its own ${collection}`
-  if (!subject.selector) return `${kind.kind} ${subject.id}`
-  const { filter, namespace, labels, index } = subject.selector
-  const fields = parseFieldSelector(filter.fields)
-  let description = `all ${collection}`
-  if (namespace !== undefined) description += ` in ${namespace}`
-  if (labels.length > 0) description += ` labelled ${formatLabelSelector(labels)}`
-  if (fields.length > 0) description += ` where ${formatFieldSelector(fields)}`
-  if (index) description += ` with ${index.value} in the index ${index.name}`
-  return description
-}
-
 function keysOf(subjects: readonly (Subject | undefined)[]): string[] {
   return subjects.flatMap((subject) => subject?.dependents().map(({ dependent }) => dependent.key) ?? [])
 }
 
-/** Most reconciles touch what the last one did, in the same order, which spares them the look-ups. */
-function nextSubject(dependent: Dependent, cache: KindCache, sort: Sort): Subject | undefined {
-  const subject = dependent.dependencies?.[dependent.nextDependency]?.subject
-  return subject?.sort === sort && subject.index.cache === cache ? subject : undefined
-}
-
 function isSameTerm(a: IndexTerm | undefined, b: IndexTerm | undefined): boolean {
   return a?.name === b?.name && a?.value === b?.value
-}
-
-function depend(dependent: Dependent, subject: Subject, select: Select = whole): void {
-  const next = dependent.dependencies?.[dependent.nextDependency]
-  const dependency = next?.subject === subject ? next : link(dependent, subject)
-  const { current, settled } = dependency
-  dependent.nextDependency = dependency.place + 1
-  if (select === whole) dependency.current = wholeOnly
-  else if (!current) dependency.current = settled?.length === 1 && settled[0] === select ? settled : [select]
-  else if (current === wholeOnly || current.at(-1) === select) return
-  else if (current === settled) dependency.current = [...current, select]
-  else current.push(select)
-}
-
-/** Finds the dependency of a key on a subject, or adds it. */
-function link(dependent: Dependent, subject: Subject): Dependency {
-  const known = subject.first?.dependent === dependent ? subject.first : subject.others?.get(dependent)
-  if (known) return known
-  const { dependencies } = dependent
-  const added = { dependent, subject, place: dependencies?.length ?? 0, current: undefined, settled: undefined }
-  if (subject.first) (subject.others ??= new Map()).set(dependent, added)
-  else subject.first = added
-  // `push` leaves room for sixteen more, and most keys have a few.
-  if (!dependencies || dependencies.length < 4) dependent.dependencies = dependencies?.toSpliced(added.place, 0, added) ?? [added]
-  else dependencies.push(added)
-  return added
-}
-
-function unlink(dependency: Dependency): void {
-  const { subject } = dependency
-  if (subject.first === dependency) subject.first = undefined
-  else subject.others!.delete(dependency.dependent)
-  if (subject.first || subject.others?.size) return
-  const { index, id, sort, selector } = subject
-  index[sort].delete(id)
-  index.keptObjects -= subject.result?.objects.length ?? 0
-  if (selector) index.bySelector.remove(selector, subject)
-  if (--index.size === 0) index.onEmpty()
-}
-
-/** A change on its way through the subjects that it may concern. */
-interface ObjectChange {
-  readonly before: StoredObject | undefined
-  readonly after: StoredObject | undefined
-  readonly visit: (key: string, via: Access) => void
-  /** Whether the part that was last asked about differs, and the same for earlier ones. Many keys share one `select`. */
-  select: Select | undefined
-  differs: boolean
-  verdicts: Map<Select, boolean> | undefined
-}
-
-function takeIn(subject: Subject | undefined, change: ObjectChange): void {
-  if (!subject) return
-  const { index, selector, result, first, others } = subject
-  const { before, after } = change
-  const was = matches(selector, before)
-  const is = matches(selector, after)
-  if (!was && !is) return
-  if (result) {
-    index.keptObjects -= result.objects.length
-    result.update(after ?? before!, is)
-    index.keptObjects += result.objects.length
-  }
-  const via = subject.sort === 'write' ? 'write' : 'read'
-  if (first && (was !== is || isAltered(first, change))) change.visit(first.dependent.key, via)
-  if (!others) return
-  for (const one of others.values()) if (was !== is || isAltered(one, change)) change.visit(one.dependent.key, via)
-}
-
-function isAltered({ current, settled }: Dependency, change: ObjectChange): boolean {
-  return altersAny(current, change) || altersAny(settled, change)
-}
-
-function altersAny(selects: readonly Select[] | undefined, change: ObjectChange): boolean {
-  if (!selects) return false
-  for (const select of selects) {
-    if (select === whole) return true
-    if (select !== change.select) {
-      if (change.select) (change.verdicts ??= new Map()).set(change.select, change.differs)
-      change.select = select
-      change.differs = change.verdicts?.get(select) ?? differs(select, change.before!, change.after!)
-    }
-    if (change.differs) return true
-  }
-  return false
-}
-
-function matches(selector: Selector | undefined, object: StoredObject | undefined): boolean {
-  if (!object || !selector) return object !== undefined
-  const { namespace, labels } = object.metadata
-  return (
-    (selector.namespace === undefined || selector.namespace === namespace) &&
-    matchesLabels(selector.labels, labels) &&
-    matchesFields(selector.fields, object) &&
-    (selector.index?.valuesOf(object as never).includes(selector.index.value) ?? true)
-  )
-}
-
-function differs(select: Select, before: StoredObject, after: StoredObject): boolean {
-  try {
-    const was = select(before)
-    const is = select(after)
-    // `jsonEqual` finds a difference sooner, but takes any two Maps or Dates to be equal.
-    return !Object.is(was, is) && !(jsonEqual(was, is) && isDeepStrictEqual(was, is))
-  } catch {
-    // The reconcile will meet the same error, and report it.
-    return true
-  }
 }

@@ -7,7 +7,8 @@ import { retryAnnotation } from '../api/retry.ts'
 import type { DeclaredCaches } from '../caches/declared-caches.ts'
 import type { KindCache } from '../caches/kind-cache.ts'
 import { heldChildrenPrefix, labelOwnerOf } from '../caches/owners.ts'
-import type { Access, Dependencies } from './dependencies.ts'
+import type { Dependencies } from './dependencies.ts'
+import type { Access } from './subjects.ts'
 
 /** A change on its way to one key. */
 export interface RoutedChange {

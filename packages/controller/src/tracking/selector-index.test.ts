@@ -23,8 +23,7 @@ it('finds every selector that matches, and none that was removed', async () => {
       for (const one of parsed) index.add(selectorOf(one), one)
       for (const one of parsed) if (one.removed) index.remove(selectorOf(one), one)
 
-      const found = new Set<any>()
-      for (const one of index.candidates(undefined, { metadata: { namespace: inNamespace, labels } })) found.add(one)
+      const found = index.candidates(undefined, { metadata: { namespace: inNamespace, labels } })
       const matches = (one) => (one.namespace ?? inNamespace) === inNamespace && matchesLabels(one.requirements, labels)
       expect(new Set([...found].filter(matches))).toEqual(new Set(parsed.filter((one) => !one.removed && matches(one))))
     },
@@ -42,9 +41,18 @@ it.each([
     const { labels, fields } = filterOf(i)
     index.add({ namespace: 'default', labels: parseLabelSelector(labels), fields: parseFieldSelector(fields) }, i)
   }
-  const found = new Set()
   const labels = { all: 'web', team: 't42', z: 's4242', 'has-4242': '' }
   const pod = { metadata: { namespace: 'default', labels }, spec: { nodeName: 'node-4242' } }
-  for (const one of index.candidates(undefined, pod)) found.add(one)
-  expect([...found]).toEqual([4242])
+  expect([...index.candidates(undefined, pod)]).toEqual([4242])
+})
+
+it('offers the selectors of both versions once each, though the versions share their labels', () => {
+  const index = new SelectorIndex()
+  for (const fields of ['spec.nodeName=a', 'spec.nodeName=b', 'spec.nodeName=c', '']) {
+    const selector = { namespace: 'default', labels: parseLabelSelector('app=web'), fields: parseFieldSelector(fields) }
+    index.add(selector, fields)
+  }
+  const metadata = { namespace: 'default', labels: { app: 'web' } }
+  const [before, after] = ['a', 'b'].map((nodeName) => ({ metadata, spec: { nodeName } }))
+  expect([...index.candidates(before, after)]).toEqual(['', 'spec.nodeName=a', 'spec.nodeName=b'])
 })
