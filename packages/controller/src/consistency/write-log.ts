@@ -58,6 +58,12 @@ export class WriteLog {
     else this.#byKey.set(write.key, [write])
   }
 
+  /** A key keeps each `select` function, which can keep its whole reconcile. That must not keep the answers too. */
+  clear(): void {
+    if (this.entries.length > 0) this.entries.length = 0
+    this.#byKey = this.#collections = this.lastFetched = undefined
+  }
+
   to({ collection }: KindCache, ref: ObjectRef): readonly Write[] {
     return this.#byKey?.get(keyOf(ref))?.filter((write) => write.collection === collection) ?? none
   }

@@ -156,6 +156,7 @@ export function worker(parts: WorkerParts): (key: string, owned: OwnedKeys, cont
         if (outcome === 'succeeded') parts.pass?.noteGone(key)
         forget(state)
       }
+      writes.clear()
       release?.()
     })
     if (state.barrier) release = parts.hold(key)
