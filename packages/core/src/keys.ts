@@ -12,13 +12,12 @@ const last: { namespace: string | undefined; name: string; key: string } = { nam
  * `namespace/name`, or `name` for a cluster-scoped object. In a polled kind's name, "%", "/" and control characters
  * are percent-encoded, and the empty name is "%".
  */
-export function keyOf({ namespace, name }: ObjectRef): string {
+export function keyOf(ref: ObjectRef): string {
+  const { namespace, name } = ref
   if (name === last.name && namespace === last.namespace) return last.key
   const escaped = needsEscape.test(name) ? name.replace(allToEscape, escape) : name
-  last.namespace = namespace
-  last.name = name
   // V8 keeps the result of `+` in pieces, which makes every comparison slow. That of `join` is whole.
-  return (last.key = namespace ? [namespace, escaped].join('/') : escaped)
+  return remember(ref, namespace ? [namespace, escaped].join('/') : escaped)
 }
 
 export function parseKey(key: string): ObjectRef {
@@ -27,8 +26,17 @@ export function parseKey(key: string): ObjectRef {
   if (slash === 0 || escaped === '' || escaped.includes('/')) {
     throw new TypeError(`Expected "namespace/name" or "name", got ${JSON.stringify(key)}`)
   }
-  const name = escaped.includes('%') ? escaped.replace(escapes, unescape) : escaped
-  return slash < 0 ? { name } : { namespace: key.slice(0, slash), name }
+  const isPlain = !needsEscape.test(escaped)
+  const name = isPlain ? escaped : escaped.replace(escapes, unescape)
+  const ref = slash < 0 ? { name } : { namespace: key.slice(0, slash), name }
+  if (isPlain) remember(ref, key)
+  return ref
+}
+
+function remember({ namespace, name }: ObjectRef, key: string): string {
+  last.namespace = namespace
+  last.name = name
+  return (last.key = key)
 }
 
 function escape(character: string): string {

@@ -24,7 +24,7 @@ export class TimeSlices {
 
   /** Counts a step of work. After true, await `next()`. */
   step(now: number = this.#clock.monotonic()): boolean {
-    if (now - this.#lastStepAt > gapMs) this.#noteWait()
+    if (now - this.#lastStepAt > gapMs) this.#noteWait(now)
     this.#lastStepAt = now
     return ++this.#steps >= sliceSteps || now >= this.#endsAt
   }
@@ -46,10 +46,10 @@ export class TimeSlices {
   }
 
   /** If the event loop has waited since the last step, it has turned, and a new slice began when that wait ended. */
-  #noteWait(): void {
+  #noteWait(now: number): void {
     const idleMs = this.#clock.idle?.() ?? 0
     if (idleMs === this.#idleMs) return
-    this.#endsAt = this.#lastStepAt + (idleMs - this.#idleMs) + sliceMs
+    this.#endsAt = Math.min(now, this.#lastStepAt + idleMs - this.#idleMs) + sliceMs
     this.#idleMs = idleMs
     this.#steps = 0
   }

@@ -5,6 +5,26 @@ import { bigPage, harness, Item, names, ref, throwing } from '../test/harness.ts
 import { informer } from './index.ts'
 
 describe('the cache', () => {
+  it('asks for the next page before it takes one in, and for no more than that', async () => {
+    const asked = []
+    const h = harness({ pageSize: 1, transform: (item) => (asked.push(h.calls.lists.length), item) })
+    for (const name of 'abcd') await h.put(name)
+    await h.start(0)
+    expect([asked, names(h.items.list())]).toEqual([[2, 3, 4, 4], [...'abcd']])
+  })
+
+  it('starts a list again when the next page fails while one is being taken in', async () => {
+    const h = harness({ pageSize: 1 })
+    for (const name of 'ab') await h.put(name)
+    h.faults.list = (request) => {
+      if (!request.continue) return { ...bigPage(5000, '3'), continue: 'more' }
+      h.faults.list = undefined
+      throw new Error('The page is lost')
+    }
+    await h.start()
+    expect([h.errors.map(({ message }) => message), names(h.items.list())]).toEqual([['The page is lost'], ['a', 'b']])
+  })
+
   it('lists in pages, then follows changes, with the old object', async () => {
     const h = harness({ pageSize: 2 })
     for (const name of 'abc') await h.put(name, { n: 1 })

@@ -26,6 +26,10 @@ export class Listeners {
     return ++this.#sequence
   }
 
+  get hearsChanges(): boolean {
+    return this.#emitter.listenerCount('change') > 0
+  }
+
   emitChange(change: Change<StoredObject>, sequence: number): void {
     this.#emitter.emit('change', change, sequence)
   }

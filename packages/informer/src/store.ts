@@ -237,7 +237,9 @@ export class Store {
 
   async #emitAll({ changes, rejections }: PendingEvents, slices: TimeSlices): Promise<void> {
     const sequence = this.#listeners.nextSequence()
-    await slices.each(changes, (change) => this.#listeners.emitChange(change, sequence))
+    // A listener that comes later is told of the objects as they are.
+    if (this.#listeners.hearsChanges)
+      await slices.each(changes, (change) => this.#listeners.emitChange(change, sequence))
     await slices.each(rejections, (rejection) => this.#emitRejection(rejection))
   }
 

@@ -62,6 +62,17 @@ it('carries a quiet watcher past writes to other namespaces', async () => {
   expect(await received).toMatchObject({ type: 'add', revision: '102' })
 })
 
+it('tells each watcher of its own namespace alone, whichever names are alike', async () => {
+  const storage = memoryStorage({ historyLimit: 100 })
+  const watches = [undefined, 'a', 'b', 'ab'].map((namespace) => storage.watch(Order, { namespace, after: '1' }))
+  await Promise.all(watches.map((watch) => watch.next()))
+  const namespaces = ['ab', 'b', 'a']
+  for (const namespace of namespaces) await storage.create(Order, { metadata: { ...ref(), namespace } })
+  const firsts = await Promise.all(watches.map(async (watch) => (await watch.next()).value.object.metadata.namespace))
+  expect(firsts).toEqual(['ab', 'a', 'b', 'ab'])
+  await storage.close()
+})
+
 it('reads every kept revision as it was', async () => {
   const step = fc.tuple(fc.constantFrom('a/1', 'a/2', 'a/3', 'b/1'), fc.boolean())
   const property = fc.asyncProperty(fc.array(step, { minLength: 20, maxLength: 60 }), async (steps) => {
