@@ -44,7 +44,7 @@ export interface ReflectorParts extends Environment {
   readonly onListed: () => void
 }
 
-/** Returns the list-and-watch loop. It makes one call to the store at a time, so a list never races a watch. */
+/** Returns the list-and-watch loop. It has one call to the store open at a time, so a list never races a watch. */
 export function reflector(parts: ReflectorParts): (signal: AbortSignal) => Promise<void> {
   const { storage, kind, collection, pageSize, clock, random, store, health, refreshes, onListed } = parts
   let mustList = true
