@@ -6,7 +6,7 @@ it('puts one listener on a signal, for as long as anything listens', () => {
   const { signal } = new AbortController()
   for (let round = 0; round < 2; round++) {
     const stops = Array.from({ length: 100 }, () => onAbort(signal, () => {}))
-    for (const stop of stops.slice(1)) (stop(), stop())
+    for (const stop of [...stops.slice(1), ...stops.slice(1)]) stop()
     expect(getEventListeners(signal, 'abort')).toHaveLength(1)
     stops[0]()
     expect(getEventListeners(signal, 'abort')).toHaveLength(0)

@@ -19,7 +19,8 @@ it('writes and orders times as Date does', async () => {
   const byDate = (text) => new Date(text).toJSON()?.replace(/\.?0*Z$/, 'Z')
   const property = fc.property(time, time, (a, b) => {
     expect(canonicalTime(a)).toBe(byDate(a))
-    if (byDate(a) && byDate(b)) expect(isEarlier(byDate(a), byDate(b))).toBe(Date.parse(a) < Date.parse(b))
+    if (!byDate(a) || !byDate(b)) return
+    expect(isEarlier(byDate(a), byDate(b))).toBe(Date.parse(a) < Date.parse(b))
   })
   await fc.assert(property, { seed: 1, numRuns: 5000 })
   const second = ['00', '00.45', '00.5', '01'].map((seconds) => `2027-01-01T00:00:${seconds}Z`)

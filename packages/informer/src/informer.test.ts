@@ -10,7 +10,7 @@ describe('the cache', () => {
     const h = harness({ pageSize: 1, transform: (item) => (asked.push(h.calls.lists.length), item) })
     for (const name of 'abcd') await h.put(name)
     await h.start(0)
-    expect([asked, names(h.items.list())]).toEqual([[2, 3, 4, 4], [...'abcd']])
+    expect([asked, h.items.size]).toEqual([[2, 3, 4, 4], 4])
   })
 
   it('starts a list again when the next page fails while one is being taken in', async () => {

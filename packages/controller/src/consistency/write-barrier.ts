@@ -111,7 +111,10 @@ export class WriteBarriers {
 
   /** Calls `onLift` once the caches have caught up with `log`. If they have already, that is at once. */
   raise(log: WriteLog, onLift: Barrier['onLift']): Barrier | undefined {
-    if (log.entries.length === 0) return void onLift(undefined)
+    if (log.entries.length === 0) {
+      onLift(undefined)
+      return undefined
+    }
     const expectations = expectationsOf(log, this.#waiting)
     const unmet = expectations.filter((one) => !isMet(one))
     if (unmet.length === 0) {
