@@ -2,7 +2,7 @@ import { sleep } from '@reconcilekit/core'
 import { fakeClock } from '@reconcilekit/core/testing'
 import { expect, it } from 'vitest'
 import { harness, nothing } from '../test/harness.ts'
-import { rateLimiter } from './index.ts'
+import { rateLimiter, workqueue } from './index.ts'
 
 const tooMany = (retryAfterMs) => Object.assign(new Error('429'), { retryAfterMs })
 
@@ -156,4 +156,40 @@ it('names what is wrong', async () => {
   await expect(limiter.run(() => {})).rejects.toThrow('first argument')
   await expect(limiter.run({}, Promise.resolve())).rejects.toThrow('runs a function')
   expect(() => limiter.pause({}, NaN)).toThrow('durationMs')
+})
+
+it('gives a worker that is freed as its run starts to a call that waits for one', async () => {
+  const [fake, stop, gate] = [fakeClock(), new AbortController(), Promise.withResolvers<void>()]
+  let [driftMs, stepMs, reads] = [0, 0, 0]
+  const monotonic = () => {
+    if (++reads > 10_000) throw new Error('The queue is spinning')
+    return fake.monotonic() + (driftMs += stepMs)
+  }
+  const clock = { ...fake, monotonic }
+  const [quick, slow] = [rateLimiter({ perSecond: 1000 }), rateLimiter({ perSecond: 1 })]
+  const seen = []
+  let ended
+  async function handle(key, context) {
+    if (key === 'ended') ended = context
+    if (key === 'busy') await gate.promise
+    if (key === 'next') seen.push(key)
+    if (key !== 'limited') return
+    slow.pause(context, 1000)
+    // The pause ends between two readings of the clock, so the call asks for a worker at once.
+    quick.pause(context, 1.5)
+    stepMs = 1
+    void quick.run(ended, () => seen.push('call'))
+    stepMs = 0
+    await slow.run(context, () => {})
+  }
+  const queue = workqueue({ clock, concurrency: 2, handle })
+  const running = queue.run(stop.signal)
+  queue.add('ended')
+  await fake.advance(0)
+  for (const key of ['busy', 'limited', 'next']) queue.add(key)
+  await fake.advance(2000)
+  expect(seen.toSorted()).toEqual(['call', 'next'])
+  gate.resolve()
+  stop.abort()
+  await running
 })

@@ -70,6 +70,8 @@ export function createWorkers<K>(settings: Settings<K>, keys: KeyStates<K>, onCh
       const now = clock.monotonic()
       if (rateLimit?.hasToken(now) === false) return rateLimit.nextTokenAt
       void work(now)
+      // A handler can free its worker before it first awaits, and `work` starts nothing while a call waits for one.
+      resumeWaiting()
     }
     return Infinity
   }
