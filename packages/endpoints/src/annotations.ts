@@ -5,14 +5,14 @@ import { annotationKeys } from './well-known.ts'
 /** Metadata that belongs to the caller, though what it refers to may not. */
 export type OwnMeta = { -readonly [Field in keyof ObjectMeta]: ObjectMeta[Field] }
 
-/** Sets one annotation, or removes it when `value` is undefined. */
+/** Sets one annotation, or removes it when `value` is undefined. The annotations that are left are a copy. */
 export function setAnnotation(metadata: OwnMeta, key: string, value: string | undefined): void {
   const given = metadata.annotations
   if (value !== undefined) {
     const annotations: Mutable<ObjectMeta['annotations']> = { ...given }
     annotations[key] = value
     metadata.annotations = annotations
-  } else if ('annotations' in metadata && (given?.[key] !== undefined || Object.keys(given ?? {}).length === 0)) {
+  } else if ('annotations' in metadata) {
     const { [key]: _, ...others } = given ?? {}
     if (Object.keys(others).length > 0) metadata.annotations = others
     else delete metadata.annotations

@@ -80,3 +80,19 @@ it("lets no edit of a plan's objects reach the next plan", () => {
   slice.ports[0].port = 1
   expect(plans()).toEqual(expected)
 })
+
+it('does not take a gap in the pods for the unfrozen pod that was there before', () => {
+  const web = deepFreeze(service())
+  endpointsPlan({ service: web, pods: [pod(1)] })
+  expect(endpointsPlan({ service: web, pods: [undefined] }).writes[0].object.subsets).toBeUndefined()
+})
+
+it('gives a planned object annotations of its own', () => {
+  const annotate = (object) => deepFreeze(edited(object, ({ metadata }) => (metadata.annotations = { team: 'a' })))
+  const [endpoints, slice] = [endpointsPlan({}), slicesPlan({})].map((plan) => annotate(applyPlan([], plan)[0]))
+  const plans = [endpointsPlan({ pods: pods(1), current: endpoints }), slicesPlan({ pods: pods(1), current: [slice] })]
+  for (const { writes } of plans) {
+    const { annotations } = writes[0].object.metadata
+    expect(Object.assign(annotations, { note: 'b' })).toEqual({ team: 'a', note: 'b' })
+  }
+})

@@ -30,14 +30,15 @@ export function memoizeNamed<Input extends object, Result>(
 
 /** Computing this many results again costs less than looking for the inputs among all the old ones. */
 const fewMisses = 4
+/** Equals no input, not even a gap in the list. */
+const mayChange = Symbol('may change')
 
 /**
  * Maps a list that mostly holds the same objects as last time. It finds them by their distance from either end, without
  * reading them: in a long list, fetching each object from memory would be most of the cost.
  */
 export class ListMemo<Input, Result> {
-  /** Undefined in the place of one that may change. */
-  #inputs: readonly (Input | undefined)[] = []
+  #inputs: readonly (Input | typeof mayChange)[] = []
   #results: readonly Result[] = []
 
   /**
@@ -47,10 +48,10 @@ export class ListMemo<Input, Result> {
     const old = this.#inputs
     const oldResults = this.#results
     const shift = old.length - inputs.length
-    const kept: (Input | undefined)[] = []
+    const kept: (Input | typeof mayChange)[] = []
     const results: Result[] = []
     let misses = 0
-    let moved: Map<Input | undefined, Result> | undefined
+    let moved: Map<Input | typeof mayChange, Result> | undefined
     for (let i = 0; i < inputs.length; i++) {
       const input = inputs[i]!
       // `===` would read each object's type.
@@ -61,7 +62,7 @@ export class ListMemo<Input, Result> {
       }
       const result = known === undefined ? compute(input) : known
       if (result === undefined) continue
-      kept.push(known !== undefined || isDeeplyFrozen(input) ? input : undefined)
+      kept.push(known !== undefined || isDeeplyFrozen(input) ? input : mayChange)
       results.push(result)
     }
     this.#inputs = kept
