@@ -51,7 +51,11 @@ export function packListings(listings: Listing[]): PackedSubset[] {
   if (isUniform) return [withPorts(subsetOf(listings), portSet.ports)]
 
   const byPort = new Map<string, { port: EndpointPort | undefined; listings: Listing[] }>()
-  for (const listing of listings) {
+  let first = listings[0]!
+  for (const given of listings) {
+    if (given.key !== first.key) first = given
+    // An address that is listed twice must look the same on every port.
+    const listing = given.address === first.address ? given : { ...given, address: first.address }
     const { ports } = listing.portSet
     for (const port of ports.length > 0 ? ports : [undefined]) {
       const key = port ? portKey(port) : ''
