@@ -6,17 +6,21 @@ import { isConfidential, type Operation, shorten } from './errors.ts'
 const warning = /299 \S+ "((?:[^"\\]|\\.)*)"/g
 /** Warnings that are known to hold nothing but a field's name. */
 const harmless = /^(unknown|duplicate) field "[^"]*"$/
+/** How long a repeat is ignored. The log may have held the first back, and then writes a later one. */
+const quietMs = 1000
 
 export type WarningLog = (header: string, operation: Operation) => void
 
-/** Logs each warning once for a kind. A deprecation comes with every request, so a repeat is not even parsed. */
+/** Logs each warning once for a kind. A deprecation comes with every request, so most repeats are not even parsed. */
 export function warningLog(environment: Environment): WarningLog {
   const log = new FailureLog(environment)
-  let last: { readonly header: string; readonly kind: unknown; readonly method: string } | undefined
+  let last:
+    { readonly header: string; readonly kind: unknown; readonly method: string; readonly at: number } | undefined
   return (header, operation) => {
     const { kind, method } = operation
-    if (header === last?.header && kind === last.kind && method === last.method) return
-    last = { header, kind, method }
+    const now = environment.clock.monotonic()
+    if (header === last?.header && kind === last.kind && method === last.method && now - last.at < quietMs) return
+    last = { header, kind, method, at: now }
     for (const text of textsOf(header)) {
       const isWithheld = isConfidential(operation) && !harmless.test(text)
       const message = `Kubernetes warns: ${isWithheld ? 'its text is withheld, as it may quote the Secret' : shorten(text)}`
