@@ -118,7 +118,8 @@ export function prepareWrite(
 ): PreparedObject {
   const given: unknown = object
   if (!isRecord(given) || !isRecord(given.metadata)) throw invalidField('metadata', `${kind.kind} needs metadata`)
-  const metadata = withoutManagedFields(object.metadata)
+  // A write of several requests reads it again, when the caller may have changed its own.
+  const metadata = { ...withoutManagedFields(object.metadata) }
   const name = verb === 'create' ? (metadata.name ?? metadata.generateName) : metadata.name
   checkRef(kind, { namespace: metadata.namespace, name: name ?? (needsName ? undefined : 'unnamed') })
 

@@ -96,7 +96,9 @@ function serial(socket: Socket, url: URL): Protocol {
       // Node drops an unsent request when its socket has unread bytes, as a new one may: TLS session tickets.
       let unsent = true
       request.once('socket', () => (unsent = false))
-      return request.on('error', (error) => fail(unsent ? new RefusedRequestError(error.message) : error)).end(body)
+      request.on('error', (error) => fail(unsent ? new RefusedRequestError(error.message) : error))
+      // Node joins the headers to a string, and would then encode them as UTF-8 too.
+      return request.end(typeof body === 'string' ? Buffer.from(body) : body)
     },
   }
 }
