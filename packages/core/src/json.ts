@@ -89,7 +89,8 @@ export function jsonEqual(a: unknown, b: unknown): boolean {
   if (a === b) return true
   if (typeof a !== 'object' || typeof b !== 'object') {
     const areNumbers = typeof a === 'bigint' ? typeof b === 'number' : typeof a === 'number' && typeof b === 'bigint'
-    return areNumbers && String(a) === String(b)
+    // NaN is not JSON, but a value that is computed from JSON can hold it.
+    return areNumbers ? String(a) === String(b) : Object.is(a, b)
   }
   if (Array.isArray(a)) return Array.isArray(b) && itemsEqual(a, b)
   return isRecord(a) && isRecord(b) && fieldsEqual(a, b)

@@ -75,6 +75,14 @@ describe('a tracked get', () => {
     expect(seen).toEqual([undefined, 1, 2])
   })
 
+  it('takes a part that holds NaN to be unchanged', async () => {
+    const select = (price) => ({ each: Number(price.spec.each) })
+    const { t, seen } = await reading((ctx) => ctx.get(Price, ref('green'), { select })?.each)
+    await t.add(Price, 'green', {})
+    await t.edit(Price, 'green', (price) => (price.spec.note = 'irrelevant'))
+    expect(seen).toEqual([undefined, NaN])
+  })
+
   it('counts from the moment of the call, not from the end of the run', async () => {
     const gate = Promise.withResolvers<void>()
     const { t, seen } = await reading(async (ctx) => {

@@ -69,7 +69,7 @@ function differs(select: Select, before: StoredObject, after: StoredObject): boo
     const was = select(before)
     const is = select(after)
     // `jsonEqual` finds a difference sooner, but takes any two Maps or Dates to be equal.
-    return !Object.is(was, is) && !(jsonEqual(was, is) && isDeepStrictEqual(was, is))
+    return was !== is && !(jsonEqual(was, is) && isDeepStrictEqual(was, is))
   } catch {
     // The reconcile will meet the same error, and report it.
     return true
