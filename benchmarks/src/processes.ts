@@ -49,8 +49,14 @@ export function startNode({ folder, profiles }: Setting, args: readonly string[]
 }
 
 /** Calls the default export of a module in `contenders/`, in a process of its own. */
-export function contender(setting: Setting, name: string, input: object, env?: object): () => Promise<Figures> {
-  const args = ['--expose-gc', join(import.meta.dirname, 'contend.ts'), name, JSON.stringify(input)]
+export function contender(
+  setting: Setting,
+  name: string,
+  input: object,
+  env?: object,
+  flags: readonly string[] = [],
+): () => Promise<Figures> {
+  const args = ['--expose-gc', ...flags, join(import.meta.dirname, 'contend.ts'), name, JSON.stringify(input)]
   return async () => {
     const child = startNode(setting, args, env)
     return child.answer<Figures>().finally(() => child.stop())

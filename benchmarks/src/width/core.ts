@@ -45,7 +45,8 @@ export const coreFeatures: Features = {
   '`mutableCopy`: a list of N objects': [
     1000,
     async (n, timed) => {
-      const value = items(n)
+      // Not `items`: V8 caches about 1,500 shapes, and any later object with a key of its own costs several times more.
+      const value = items(n).map(({ metadata, spec }) => ({ metadata: { ...metadata, labels: { id: spec.id } }, spec }))
       assert.deepEqual(await timed(tenTimes(() => mutableCopy(value))), value)
     },
   ],

@@ -23,11 +23,18 @@ export const servers: Readonly<Record<string, () => Promise<{ address: string; s
   },
 }
 
+/**
+ * By default the usual size would fit in V8's young generation, where garbage is free, and the larger would not. And a
+ * full collection, which is rare and long, would decide the verdict of whichever trial it fell in.
+ */
+const evenCollections = ['--max-semi-space-size=1', '--no-parallel-scavenge', '--initial-old-space-size=2048']
+
 async function runGroup(setting: Setting, group: string): Promise<Figures> {
   const sizes = Object.entries(featureGroups[group]!).map(([label, [size]]) => [label, setting.size(size)] as const)
   const server = await servers[group]?.()
   try {
-    return await contender(setting, 'width', { group, sizes: Object.fromEntries(sizes) }, { SERVER: server?.address })()
+    const input = { group, sizes: Object.fromEntries(sizes) }
+    return await contender(setting, 'width', input, { SERVER: server?.address }, evenCollections)()
   } finally {
     await server?.stop()
   }
