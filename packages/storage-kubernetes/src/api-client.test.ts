@@ -1,6 +1,5 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
-import { json } from 'node:stream/consumers'
 import { expect, it, onTestFinished } from 'vitest'
 import { ConfigMap } from '../test/helpers.ts'
 import { kubernetesStorage } from './index.ts'
@@ -8,10 +7,11 @@ import { kubernetesStorage } from './index.ts'
 /** A storage on an HTTP/1.1 server that has every object, and answers a write with what it was sent. */
 async function echoing(options = {}) {
   const requests = []
-  const server = createServer(async (request, response) => {
+  const server = createServer((request, response) => {
     const { method, url, headers } = request
     requests.push({ method, url, headers })
-    response.end(JSON.stringify(method === 'GET' ? { metadata: { name: 'a', uid: 'a-uid' } } : await json(request)))
+    if (method === 'GET') response.end(JSON.stringify({ metadata: { name: 'a', uid: 'a-uid' } }))
+    else request.pipe(response)
   })
   await once(server.listen(0, '127.0.0.1'), 'listening')
   const storage = await kubernetesStorage({ server: { url: `http://127.0.0.1:${server.address().port}` }, ...options })

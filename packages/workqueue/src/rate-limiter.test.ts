@@ -188,7 +188,7 @@ it('gives a worker that is freed as its run starts to a call that waits for one'
   await fake.advance(0)
   for (const key of ['busy', 'limited', 'next']) queue.add(key)
   await fake.advance(2000)
-  expect(seen.toSorted()).toEqual(['call', 'next'])
+  expect(seen.toSorted((a, b) => a.localeCompare(b))).toEqual(['call', 'next'])
   gate.resolve()
   stop.abort()
   await running
