@@ -60,6 +60,7 @@ export class Call {
     }
     this.what = what
     this.end = end
+    // Not `onAbort`: a reconcile's signal usually has this one listener, for which a list costs more than it saves.
     if (signal?.aborted) abortWithCaller()
     else signal?.addEventListener('abort', abortWithCaller)
   }

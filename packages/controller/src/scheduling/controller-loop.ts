@@ -220,7 +220,9 @@ export function controllerLoop(controller: Controller, parts: LoopParts): Contro
       wakeAtStart,
       wakeForSource: (key) => waker.wake(key, { type: 'source' }),
       // A key that is not ours is forgotten in its turn, when its barrier has lifted.
-      onLoss: (isLost) => keys.forEach(({ key }) => isLost(key) && queue.add(key, { urgent: true })),
+      onLoss(isLost) {
+        for (const { key } of keys.values()) if (isLost(key)) queue.add(key, { urgent: true })
+      },
       running: () => timeouts.running(),
     })
   }

@@ -66,10 +66,6 @@ export class KeyStates {
     return this.#byKey.values()
   }
 
-  forEach(visit: (state: KeyState) => void): void {
-    this.#byKey.forEach((state) => visit(state))
-  }
-
   delete(state: KeyState): void {
     this.#byKey.delete(state.key)
     this.#failing.delete(state)

@@ -59,15 +59,15 @@ export class SinglePass {
     const done = [...this.#gone].filter((key) => !keys.get(key))
     const left = [...invalid]
     const invalidKeys = new Set(invalid.map(({ key }) => key))
-    keys.forEach((state) => {
+    for (const state of keys.values()) {
       const { key } = state
-      if (invalidKeys.has(key)) return
+      if (invalidKeys.has(key)) continue
       const error = state.failure?.error ?? state.notSynced
       const hasWork = state.nextTrigger || this.#unfinished.has(key) || keys.cleaningUp.has(state)
       if (error) left.push({ key, error })
       else if (hasWork || state.lastRunAt === undefined) left.push({ key })
       else done.push(key)
-    })
+    }
     this.result = { done, left }
 
     const isDismissed = (key: string): boolean => this.#unfinished.get(key) === 'dismissed'
