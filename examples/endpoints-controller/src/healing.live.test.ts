@@ -51,7 +51,7 @@ describe.concurrent('heals from', () => {
       fault = () => resolve(shop.relay.silence('existing'), (fault = undefined))
       void shop.setReady(2, false)
     })
-    await Promise.all([shop.complains(/failing on .*Cannot update/), expectHealed('1 !2')])
+    await Promise.all([shop.complainsOnFailure(/failing on .*Cannot update/), expectHealed('1 !2')])
   })
 
   it('a write that is committed, but never answered', async (test) => {
@@ -272,12 +272,13 @@ it.concurrent(
 
     async function measureAfter(reconnects) {
       for (let n = 0; n < reconnects; n++) {
+        const { total } = relay.connections
         relay.requests.length = 0
         relay.cutConnections()
-        await vi.waitUntil(() => relay.requests.some(({ watch, status }) => watch && status), {
-          interval: 2,
-          timeout: 30_000,
-        })
+        // A request that was on its way over the old connection is no reconnect.
+        const isBack = () =>
+          relay.connections.total > total && relay.requests.some(({ watch, status }) => watch && status)
+        await vi.waitUntil(isBack, { interval: 2, timeout: 30_000 })
       }
       output.stdout = ''
       child.kill('SIGUSR2')

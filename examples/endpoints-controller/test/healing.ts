@@ -9,6 +9,13 @@ export async function healingShop(shared, { expect, onTestFinished, task }) {
   const shop = await openShop(shared, onTestFinished)
   const { relay, namespace } = shop
   const logger = recordingLogger()
+  /** What health said as each key failed. A retry can succeed within milliseconds, between two polls. */
+  const onFailures = []
+  const observer = {
+    onEvent({ type }) {
+      if (type === 'keyFailed') onFailures.push(...app.health().problems)
+    },
+  }
   let app
   let watchedSince
 
@@ -20,7 +27,7 @@ export async function healingShop(shared, { expect, onTestFinished, task }) {
     async start({ controllers = endpointsControllers(), kubeconfig = relay.kubeconfig, settled = true } = {}) {
       const storage = await kubernetesStorage({ kubeconfig, logger })
       const stopping = new AbortController()
-      app = runtime(controllers, { storage, logger, namespaces: [namespace] })
+      app = runtime(controllers, { storage, logger, namespaces: [namespace], observers: [observer] })
       const running = app.run(stopping.signal)
       onTestFinished(async () => {
         stopping.abort()
@@ -37,6 +44,9 @@ export async function healingShop(shared, { expect, onTestFinished, task }) {
 
     /** Waits until health names the cause. */
     complains: (cause) => eventually(() => expect(app.health().problems.join('\n')).toMatch(cause), 45_000),
+
+    /** The same, for a key that fails only briefly. */
+    complainsOnFailure: (cause) => eventually(() => expect(onFailures.join('\n')).toMatch(cause), 45_000),
 
     /** To be called as the last fault ends. */
     expectHealed: async (expected, isRight = () => shop.shows(expected)) => {
